@@ -1,0 +1,15 @@
+from ._catalogue import Dataset as Dataset
+from ._catalogue import list_datasets as list_datasets
+from ._catalogue import load_dataset as load_dataset
+from ._encoder import AttributeEncoder as AttributeEncoder
+from ._errors import InputError as InputError
+from ._events import Events as Events
+from ._events import read_events as read_events
+from ._export import write_csv as write_csv
+from ._molecules import Molecules as Molecules
+from ._network import Network as Network
+from ._posts import SocialLog as SocialLog
+from ._posts import read_posts as read_posts
+from ._read_molecules import read_molecules as read_molecules
+from ._read_network import read_network as read_network
+from ._report import Report as Report

@@ -1,0 +1,3 @@
+from ._dataset import Dataset
+
+DATASETS: list[Dataset] = []

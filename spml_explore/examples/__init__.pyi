@@ -1,0 +1,11 @@
+from ._campus import make_campus as make_campus
+from ._careers import make_careers as make_careers
+from ._chembl import load_chembl as load_chembl
+from ._degrees import make_degree_network as make_degree_network
+from ._scramble import Scramble as Scramble
+from ._scramble import make_scramble as make_scramble
+from ._small_graphs import load_digits_graph as load_digits_graph
+from ._small_graphs import load_les_miserables as load_les_miserables
+from ._social import make_social_log as make_social_log
+from ._tastes import make_tastes as make_tastes
+from ._words import make_word_network as make_word_network
