@@ -1,0 +1,143 @@
+"""Numba kernels of the stochastic solver, on rows of feature differences.
+
+The learned part of the metric is one array: d × d if full, d × 1 if diagonal, and Lᵀ (d × r) if
+low rank. A step shrinks all of it and averages all of it, so both are kept in scalars:
+
+    iterate = clock[SHRINK] · total
+    average = clock[FADE] · lag + clock[SHARE] · total
+
+and a triplet costs only its non-zeros (squared, if M is full).
+"""
+
+import numpy as np
+from numba import njit
+
+FULL, DIAGONAL, LOW_RANK = range(3)
+STEP, SHRINK, FADE, SHARE = range(4)
+
+# The average weighs step t by about t to this power, which forgets the wild first steps.
+RECENCY = 2.0
+_ONE = np.uint64(1)
+
+
+@njit(cache=True, nogil=True, fastmath=True)
+def measure(
+    form: int,
+    total: np.ndarray,
+    shrink: float,
+    prior: float,
+    indptr: np.ndarray,
+    indices: np.ndarray,
+    data: np.ndarray,
+    first_row: int,
+    distances: np.ndarray,
+    images: np.ndarray,
+) -> None:
+    """Fill ``distances`` with δᵀMδ from ``first_row`` on and, if low rank, ``images`` with Lδ."""
+    for row in range(len(distances)):
+        start, stop = indptr[first_row + row], indptr[first_row + row + 1]
+        learned = plain = 0.0
+        if form == FULL:
+            for p in range(start, stop):
+                a, value = indices[p], data[p]
+                across = 0.0
+                for q in range(p + _ONE, stop):
+                    across += total[a, indices[q]] * data[q]
+                learned += value * (total[a, a] * value + 2.0 * across)
+                plain += value * value
+        elif form == DIAGONAL:
+            for p in range(start, stop):
+                square = data[p] * data[p]
+                learned += total[indices[p], 0] * square
+                plain += square
+        else:
+            for r in range(total.shape[1]):
+                images[row, r] = 0.0
+            for p in range(start, stop):
+                a, value = indices[p], shrink * data[p]
+                for r in range(total.shape[1]):
+                    images[row, r] += total[a, r] * value
+            for r in range(total.shape[1]):
+                learned += images[row, r] * images[row, r] / shrink
+        distances[row] = shrink * learned + prior * plain
+
+
+@njit(cache=True, nogil=True)
+def descend(
+    form: int,
+    total: np.ndarray,
+    lag: np.ndarray,
+    clock: np.ndarray,
+    alpha: float,
+    prior: float,
+    offset: float,
+    memory: float,
+    indptr: np.ndarray,
+    indices: np.ndarray,
+    data: np.ndarray,
+    distances: np.ndarray,
+    images: np.ndarray,
+) -> int:
+    """Take a step a batch, and return how many: it stops early if the scalars grow too small.
+
+    ``distances`` and ``images`` are scratch space, two rows a triplet of a batch. An empty
+    ``lag`` means that no average is kept.
+    """
+    batch_rows = len(distances)
+    n_steps = (len(indptr) - 1) // batch_rows
+    averaging = len(lag) > 0
+    for step in range(n_steps):
+        if clock[SHRINK] < 1e-9 or clock[FADE] < 1e-7:
+            return step
+        first = step * batch_rows
+        measure(form, total, clock[SHRINK], prior, indptr, indices, data, first, distances, images)
+        clock[STEP] += 1.0
+        age = clock[STEP] if clock[STEP] < memory else memory
+        if age + offset > 1.0:  # The very first step would shrink a zero matrix by zero.
+            clock[SHRINK] *= 1.0 - 1.0 / (age + offset)
+        rate = 2.0 / (alpha * (age + offset) * batch_rows)
+        carry = clock[SHARE] / clock[FADE]
+        for row in range(batch_rows):
+            if distances[row & ~1] + 1.0 <= distances[row | 1]:
+                continue
+            start, stop = indptr[first + row], indptr[first + row + 1]
+            push = (rate if row & 1 else -rate) / clock[SHRINK]
+            if form == FULL:
+                for p in range(start, stop):
+                    a, value = indices[p], push * data[p]
+                    for q in range(start, stop):
+                        total[a, indices[q]] += value * data[q]
+                    if averaging:
+                        value *= carry
+                        for q in range(start, stop):
+                            lag[a, indices[q]] -= value * data[q]
+            elif form == DIAGONAL:
+                for p in range(start, stop):
+                    value = push * data[p] * data[p]
+                    total[indices[p], 0] += value
+                    if averaging:
+                        lag[indices[p], 0] -= carry * value
+            else:
+                # An outlier's step is capped, or it would overshoot and L would grow for ever.
+                reach = 0.0
+                for p in range(start, stop):
+                    reach += 2.0 * rate * data[p] * data[p]
+                push *= 2.0 / reach if reach > 1.0 else 2.0
+                for p in range(start, stop):
+                    a, value = indices[p], push * data[p]
+                    for r in range(total.shape[1]):
+                        total[a, r] += value * images[row, r]
+                    if averaging:
+                        value *= carry
+                        for r in range(total.shape[1]):
+                            lag[a, r] -= value * images[row, r]
+        if averaging:
+            weight = (RECENCY + 1.0) / (age + RECENCY)
+            clock[SHARE] += weight * (clock[SHRINK] - clock[SHARE])
+            if age > 1.0:
+                clock[FADE] *= 1.0 - weight
+            else:  # The average starts at the first iterate.
+                for a in range(lag.shape[0]):
+                    for r in range(lag.shape[1]):
+                        lag[a, r] = 0.0
+    return n_steps
