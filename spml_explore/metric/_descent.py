@@ -1,5 +1,6 @@
 """Stochastic subgradient descent on triplets: Algorithm 3 of Shaw, Huang and Jebara."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -28,19 +29,24 @@ class Plan:
     memory: int | None
     seed: int
 
+    @property
+    def shape(self) -> tuple[int, int]:
+        """Of the array that the kernels learn."""
+        n_features = len(self.scale)
+        return n_features, {"full": n_features, "diagonal": 1, "low_rank": self.rank}[self.form]
+
 
 class Descent:
     """The state of the solver. Feeding it triplets in pieces or at once comes to the same."""
 
     def __init__(self, plan: Plan) -> None:
         self.plan = plan
-        n_features = len(plan.scale)
         if plan.form == "low_rank":
             # L = 0 is a saddle, so start from a random L under which D is about the margin.
-            noise = np.random.default_rng([plan.seed, 1]).standard_normal((n_features, plan.rank))
+            noise = np.random.default_rng([plan.seed, 1]).standard_normal(plan.shape)
             self._total = noise / np.sqrt(plan.rank * plan.spread)
         else:
-            self._total = np.zeros((n_features, n_features if plan.form == "full" else 1))
+            self._total = np.zeros(plan.shape)
         self._lag = np.zeros(self._total.shape if plan.average else (0, 0))
         self._clock = np.array([0.0, 1.0, 1.0, 1.0])
 
@@ -91,12 +97,16 @@ class Descent:
                 self._fold_scalars()
                 self._total = self._project(self._total)
 
-    def margins(self, triplets: Differences) -> np.ndarray:
-        """D(i,k) − D(i,j) for each triplet: positive where the neighbour is the nearer."""
-        distances, images = self._scratch(2 * triplets.n_triplets)
-        code, prior = _CODES[self.plan.form], self.plan.prior
-        _kernels.measure(code, self._learned(), 1.0, prior, *triplets, 0, distances, images)
-        return distances[1::2] - distances[::2]
+    def ruler(self) -> Callable[[Differences], np.ndarray]:
+        """A function that gives D(i,j) and D(i,k), a row a triplet, under the metric as it is now."""
+        code, learned, prior = _CODES[self.plan.form], self._learned(), self.plan.prior
+
+        def measure(triplets: Differences) -> np.ndarray:
+            distances, images = self._scratch(2 * triplets.n_triplets)
+            _kernels.measure(code, learned, 1.0, prior, *triplets, 0, distances, images)
+            return distances.reshape(-1, 2)
+
+        return measure
 
     def metric(self) -> Metric:
         """The metric so far, in the features' own units."""
@@ -117,7 +127,8 @@ class Descent:
     def _learned(self) -> np.ndarray:
         """M − cI, or Lᵀ."""
         if self.plan.average:
-            learned = self._clock[FADE] * self._lag + self._clock[SHARE] * self._total
+            learned = self._clock[FADE] * self._lag
+            learned += self._clock[SHARE] * self._total
         else:
             learned = self._clock[SHRINK] * self._total
         return self._project(learned) if self._projection_period() else learned

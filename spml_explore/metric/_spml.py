@@ -1,7 +1,7 @@
 """The SPML estimator."""
 
 import warnings
-from dataclasses import replace
+from collections.abc import Callable
 from numbers import Integral, Real
 from typing import Any, ClassVar, Self
 
@@ -12,13 +12,27 @@ from sklearn.utils._param_validation import Interval, StrOptions
 from sklearn.utils.validation import check_is_fitted
 
 from ..data._errors import InputError
-from ._base import MetricLearner
+from ..data._report import count_of
+from ._base import MetricLearner, check_features
+from ._crawl import Crawl
 from ._descent import Descent, Plan
 from ._forms import FORMS
-from ._triplets import TripletSampler, compact, differences, stream_differences
-from ._tuning import settle
+from ._triplets import TripletSampler, chunks, compact, differences
+from ._tuning import Request, settle, settle_without_graph
+from ._validation import draw_panels, panel_aucs
 
 _AUTO = StrOptions({"auto"})
+_CRAWL_TRIPLETS = 200
+
+# A fit has converged if the second half of its steps raised the training AUC by less than this.
+_SETTLED_GAIN = 0.01
+_PROBE_TRIPLETS = 1000
+_FEWEST_TRIPLETS = 200
+
+
+def _check_steps(n_steps: object) -> None:
+    if n_steps is not None and not (isinstance(n_steps, Integral) and int(n_steps) >= 0):
+        raise InputError(f"n_steps must be a whole number, 0 or more, but it is {n_steps!r}.")
 
 
 def draw_seed(random_state: Any) -> int:
@@ -29,7 +43,54 @@ def draw_seed(random_state: Any) -> int:
 
 
 class SPML(MetricLearner):
-    """Structure preserving metric learning: a distance under which linked nodes are near."""
+    """Structure preserving metric learning: a distance under which linked nodes are near.
+
+    It learns M in D(i,j) = (xᵢ − xⱼ)ᵀM(xᵢ − xⱼ) by stochastic descent on
+
+        (λ/2)‖M − cI‖² + mean max(0, D(i,j) − D(i,k) + 1)
+
+    over triplets of a node i, a neighbour j and a non-neighbour k (Shaw, Huang and Jebara, 2011).
+    X and A may be dense, sparse or memory-mapped.
+
+    Parameters
+    ----------
+    metric : "auto", "full", "diagonal" or "low_rank"
+        The form of M. "auto" is full where that is affordable, and low rank if ``rank`` is given.
+    rank : int or None
+        The rows of L in a low-rank M = LᵀL; by default 16. Its penalty is (λ/2)‖L‖², with no prior.
+    alpha : float or "auto"
+        λ. "auto" chooses it, and whatever else is "auto", on held-out training nodes. Given a
+        number, nothing is searched.
+    prior : float or "auto"
+        c, the weight of the plain distance that M is drawn towards.
+    scale : "auto", bool or array
+        What to divide each feature by while learning; M is returned in the original units. True
+        puts the columns on a common scale. "auto" does so if it ranks held-out links better, and
+        never when ``alpha`` is given.
+    n_steps : int or "auto"
+    batch_size : int
+        Triplets a step.
+    psd : bool
+        Whether to keep M positive semidefinite. If not, opposites can attract.
+    average : bool
+        Whether to return an average of the iterates, the latest weighing most, or the last one.
+    memory : int or None
+        Holds the step 1/(λt) at 1/(λ · memory) from then on, so that M forgets in about that many
+        steps and can follow a network that changes.
+    n_jobs : int or None
+        Workers for the search, through joblib. The result does not depend on it.
+    random_state : int, Generator, RandomState or None
+
+    Attributes
+    ----------
+    metric_, alpha_, prior_, scale_, planned_steps_
+        The settled options. Passing them back, with the same seed, repeats the fit.
+    n_steps_ : int
+        The steps taken so far.
+    converged_ : bool
+        After ``fit``, whether the training AUC had stopped rising. After a partial fit, whether
+        the planned steps have been taken.
+    """
 
     _parameter_constraints: ClassVar[dict[str, Any]] = {
         "metric": [StrOptions({"auto", *FORMS})],
@@ -76,33 +137,103 @@ class SPML(MetricLearner):
         self.random_state = random_state
 
     def fit(self, X: Any, A: Any) -> Self:
+        """Learn M from features X, a row a node, and the adjacency matrix A.
+
+        Any weight above 0 is a link, loops are ignored, and row i lists i's neighbours.
+        """
         X, sampler = self._prepare(X, A, restart=True)
-        self._advance(X, sampler, self.planned_steps_)
+        n_steps = self.planned_steps_
+        rng = np.random.default_rng([sampler.seed, 3])
+        panels = draw_panels(sampler, sampler.anchors, _PROBE_TRIPLETS, rng)
+        self._advance(X, sampler, n_steps // 2)
+        halfway = panel_aucs(X, panels, [self._descent])[0]
+        self._advance(X, sampler, n_steps - n_steps // 2)
+        gains = panel_aucs(X, panels, [self._descent])[0] - halfway
         self._publish()
+        sampling_error = 3 * gains.std() / np.sqrt(len(gains))
+        enough = n_steps * self.batch_size >= _FEWEST_TRIPLETS
+        self.converged_ = bool(enough and gains.mean() <= _SETTLED_GAIN + sampling_error)
+        if not self.converged_:
+            warnings.warn(
+                f"SPML had not settled after {count_of(n_steps, 'step')}. "
+                "Raise n_steps, or go on with partial_fit.",
+                ConvergenceWarning,
+                stacklevel=2,
+            )
         return self
 
     def partial_fit(self, X: Any, A: Any, n_steps: int | None = None) -> Self:
+        """Take ``n_steps`` more steps, or else ``planned_steps_``. Twice 50 equal 100.
+
+        The first call settles whatever is "auto", even with ``n_steps=0``. Later calls may bring
+        other nodes, links and feature values. Options changed since then wait for the next ``fit``.
+        """
+        _check_steps(n_steps)
         X, sampler = self._prepare(X, A, restart=not self.__sklearn_is_fitted__())
         self._advance(X, sampler, self.planned_steps_ if n_steps is None else n_steps)
         self._publish()
         return self
 
-    def _prepare(self, X: Any, A: Any, *, restart: bool) -> tuple[Any, TripletSampler]:
+    def partial_fit_crawl(
+        self,
+        features: Callable[[Any], Any],
+        neighbour: Callable[[Any], Any],
+        random_node: Callable[[], Any],
+        *,
+        linked: Callable[[Any, Any], bool] | None = None,
+        n_steps: int | None = None,
+    ) -> Self:
+        """Like ``partial_fit``, for a graph that can only be asked about. It is never held.
+
+        ``features(node)`` returns a vector, dense or sparse. ``neighbour(node)`` returns a random
+        neighbour, or None if there is none. ``random_node()`` returns any node. Without
+        ``linked(node, other)`` a random node passes for a non-neighbour, which in a sparse graph
+        it nearly always is.
+
+        No node can be held out, so "auto" means fixed defaults, scaled to the first 200 triplets.
+        """
+        _check_steps(n_steps)
+        crawl = Crawl(features, neighbour, random_node, linked)
+        if not self.__sklearn_is_fitted__():
+            request = self._request()
+            X, triplets = crawl.draw(_CRAWL_TRIPLETS)
+            X = compact(check_features(self, X, reset=True))
+            plan, self.planned_steps_ = settle_without_graph(X, triplets, request)
+            self._descent = Descent(plan)
+        plan = self._descent.plan
+        n_steps = self.planned_steps_ if n_steps is None else n_steps
+        chunk = max(1, _CRAWL_TRIPLETS // plan.batch_size)
+        try:
+            for done in range(0, n_steps, chunk):
+                X, triplets = crawl.draw(min(chunk, n_steps - done) * plan.batch_size)
+                X = check_features(self, X, reset=False)
+                self._descent.advance(differences(X, triplets, plan.scale))
+        finally:
+            # A crawl is slow and may fail or be interrupted. What it has taught is kept.
+            self._publish()
+        return self
+
+    def _request(self) -> Request:
         self._validate_params()
+        options = {name: getattr(self, name) for name in SPML._parameter_constraints}
+        return Request(seed=draw_seed(options.pop("random_state")), **options)
+
+    def _prepare(self, X: Any, A: Any, *, restart: bool) -> tuple[Any, TripletSampler]:
         X, links = self._check_graph(X, A, reset=restart)
         X = compact(X)
-        seed = draw_seed(self.random_state) if restart else self._descent.plan.seed
-        sampler = TripletSampler(links, seed)
-        if restart:
-            plan, self.planned_steps_ = settle(X, sampler, self.get_params())
-            self._descent = Descent(plan)
+        if not restart:
+            return X, TripletSampler(links, self._descent.plan.seed)
+        request = self._request()
+        sampler = TripletSampler(links, request.seed)
+        plan, self.planned_steps_ = settle(X, sampler, request)
+        self._descent = Descent(plan)
         return X, sampler
 
     def _advance(self, X: Any, sampler: TripletSampler, n_steps: int) -> None:
-        descent, plan = self._descent, self._descent.plan
-        steps = range(descent.n_steps, descent.n_steps + n_steps)
-        for chunk in stream_differences(X, sampler, plan.scale, steps, plan.batch_size):
-            descent.advance(chunk)
+        descent, batch = self._descent, self._descent.plan.batch_size
+        for run in chunks(X, range(descent.n_steps, descent.n_steps + n_steps), batch):
+            triplets = sampler.draw(run.start * batch, len(run) * batch)
+            descent.advance(differences(X, triplets, descent.plan.scale))
 
     def _publish(self) -> None:
         plan = self._descent.plan

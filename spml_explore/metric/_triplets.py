@@ -9,8 +9,7 @@ from scipy import sparse
 
 from ..data._errors import InputError
 
-# Differences are made a chunk at a time, of about this many entries, to stay in the cache.
-CHUNK_ENTRIES = 2**18
+_CHUNK_ENTRIES = 2**18
 
 
 def _read_only(array: np.ndarray) -> np.ndarray:
@@ -41,9 +40,13 @@ class TripletSampler:
         """Triplets number ``start`` to ``start + count − 1``, a row each."""
         stream = np.random.PCG64(self.seed).advance(3 * int(start))
         chances = np.random.Generator(stream).random((count, 3))
-        triplets = np.empty((count, 3), dtype=np.int64)
+        return self.around(self.anchors[(chances[:, 0] * len(self.anchors)).astype(int)], chances)
+
+    def around(self, anchors: np.ndarray, chances: np.ndarray) -> np.ndarray:
+        """A triplet for each of these anchors, decided by its row of three uniform numbers."""
+        triplets = np.empty((len(anchors), 3), dtype=np.int64)
         indptr, indices = _read_only(self.links.indptr), _read_only(self.links.indices)
-        _pick_triplets(indptr, indices, self.anchors, chances, triplets)
+        _pick_triplets(indptr, indices, anchors, chances, triplets)
         return triplets
 
 
@@ -56,7 +59,7 @@ def _pick_triplets(
     triplets: np.ndarray,
 ) -> None:
     for t in range(len(triplets)):
-        node = anchors[int(chances[t, 0] * len(anchors))]
+        node = anchors[t]
         first = indptr[node]
         degree = indptr[node + 1] - first
         # Count to the chosen non-neighbour by bisection. Rejection would stall at a hub.
@@ -161,11 +164,7 @@ def row_size(X: Any) -> float:
     return max(1.0, X.nnz / X.shape[0]) if sparse.issparse(X) else X.shape[1]
 
 
-def stream_differences(
-    X: Any, sampler: TripletSampler, scale: np.ndarray, steps: range, batch_size: int
-) -> Iterator[Differences]:
-    """The differences for these steps, in chunks of whole batches."""
-    chunk = max(1, int(CHUNK_ENTRIES / (4 * row_size(X) * batch_size)))
-    for start in steps[::chunk]:
-        count = min(chunk, steps.stop - start)
-        yield differences(X, sampler.draw(start * batch_size, count * batch_size), scale)
+def chunks(X: Any, groups: range, group_size: int) -> Iterator[range]:
+    """Cut a run of groups of triplets into runs whose differences stay in the cache."""
+    size = max(1, int(_CHUNK_ENTRIES / (4 * row_size(X) * group_size)))
+    return (groups[start : start + size] for start in range(0, len(groups), size))
