@@ -1,0 +1,83 @@
+"""A generated campus whose friendships follow known weights."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from spml_explore.data import InputError, Network
+from spml_explore.data._report import some_of
+
+WEIGHTS = {"year": 2.6, "dorm": 2.0, "major": 1.3, "role": -0.7, "birth month": 0.0}
+_VALUES = {
+    "year": ["1st year", "2nd year", "3rd year", "4th year"],
+    "dorm": ["Ash", "Birch", "Cedar", "Elm", "Maple", "Oak", "Pine", "Willow"],
+    "major": ["Biology", "Computing", "Economics", "History", "Music", "Physics"],
+    "role": ["mentor", "mentee"],
+    "birth month": [
+        *("January", "February", "March", "April", "May", "June", "July", "August"),
+        *("September", "October", "November", "December"),
+    ],
+}
+# A year apart is half as good as the same year, and these majors share their classes.
+_KINDRED = {
+    "year": [("1st year", "2nd year"), ("2nd year", "3rd year"), ("3rd year", "4th year")],
+    "major": [("Computing", "Physics"), ("History", "Music")],
+}
+
+
+def make_campus(
+    n_nodes: int = 600,
+    *,
+    mean_degree: float = 20,
+    weights: Mapping[str, float] | None = None,
+    random_state: Any = 0,
+) -> Network:
+    """Students whose chance of being friends depends on what they have in common.
+
+    Sharing a field's value multiplies that chance by exp(weight). By default year matters most
+    (2.6), then dorm (2.0), then major (1.3). Mentors seek mentees, so in role opposites attract
+    (−0.7), and birth month means nothing (0). ``weights`` overrides any of these.
+    """
+    planted = WEIGHTS | dict(weights or {})
+    if unknown := [field for field in planted if field not in WEIGHTS]:
+        raise InputError(f"The campus has no {some_of(unknown)}. It has {some_of(WEIGHTS)}.")
+    if not 0 < mean_degree < n_nodes - 1:
+        raise InputError(f"mean_degree must lie between 0 and {n_nodes - 1}, not {mean_degree}.")
+    rng = np.random.default_rng(random_state)
+    codes = {field: rng.integers(len(values), size=n_nodes) for field, values in _VALUES.items()}
+    pulls = {field: weight * _likeness(field) for field, weight in planted.items()}
+
+    # Of many random pairs, keep each in proportion to its chance: a race of exponential clocks.
+    n_links = round(n_nodes * mean_degree / 2)
+    first, second = _candidate_pairs(n_nodes, 40 * n_links, rng)
+    pull = sum(pulls[field][code[first], code[second]] for field, code in codes.items())
+    kept = np.argsort(rng.exponential(size=first.size) * np.exp(-pull))[:n_links]
+    links = sparse.coo_array((np.ones(kept.size), (first[kept], second[kept])), (n_nodes, n_nodes))
+
+    attributes = pd.DataFrame(
+        {field: pd.Categorical.from_codes(code, _VALUES[field]) for field, code in codes.items()}
+    )
+    ids = [f"Student {number}" for number in range(1, n_nodes + 1)]
+    return Network(links + links.T, ids=ids, attributes=attributes)
+
+
+def _likeness(field: str) -> np.ndarray:
+    values = _VALUES[field]
+    likeness = np.eye(len(values))
+    for one, other in _KINDRED.get(field, []):
+        i, j = values.index(one), values.index(other)
+        likeness[i, j] = likeness[j, i] = 0.5
+    return likeness
+
+
+def _candidate_pairs(n: int, count: int, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
+    """All pairs i < j or, in a large campus, about ``count`` random ones."""
+    if n * (n - 1) // 2 <= 2 * count:
+        first, second = np.triu_indices(n, 1)
+        return first, second
+    low, high = np.sort(rng.integers(n, size=(2, count)), axis=0)
+    keys = np.sort((low * n + high)[low < high])
+    return np.divmod(keys[np.diff(keys, prepend=-1) > 0], n)
