@@ -101,18 +101,26 @@ class Network:
 
         The nodes' ids may be in a column or in the index. The options are ``read_network``'s.
         """
-        from ._link_tables import LinkOptions, network_from_frames
+        from ._read_network import read_network
 
-        options = LinkOptions(directed, source, target, weight, node_id, min_weight)
-        return network_from_frames(edges, nodes, options)
+        return read_network(
+            edges,
+            nodes,
+            directed=directed,
+            source=source,
+            target=target,
+            weight=weight,
+            node_id=node_id,
+            min_weight=min_weight,
+        )
 
     @classmethod
     def from_networkx(
         cls, graph: Any, *, weight: str | bool | None = None, min_weight: float | None = None
     ) -> "Network":
         """A network from any networkx graph. Node attributes become columns."""
-        from ._graph_files import network_from_graph
-        from ._link_tables import LinkOptions
+        from ._links import LinkOptions
+        from ._read_network import network_from_graph
 
         return network_from_graph(graph, LinkOptions(weight=weight, min_weight=min_weight))
 

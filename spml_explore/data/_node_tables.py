@@ -1,0 +1,220 @@
+"""Reading a table that has a row for each node, and joining it to the links."""
+
+import re
+import unicodedata
+from collections import Counter
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from ._errors import InputError
+from ._layout import Grid, rows_named, simplified
+from ._links import Links, check_node_count
+from ._report import Report, count_of, some_of
+from ._roles import value_counts
+from ._tables import Table, table_from_frame, table_from_grid
+from ._values import AmbiguousValues, cell_text, is_blank, looks_like_date, looks_numeric
+
+ID_NAMES = ("id", "nodeid", "node", "vertex", "userid", "personid", "key", "name", "label")
+_NAME_COLUMNS = ("fullname", "displayname", "name", "label", "title", "username", "screenname")
+_INDEX = "(index)"
+_NOT_A_QUANTITY = re.compile(r"0\d+|\d{16,}")
+
+
+@dataclass
+class Nodes:
+    name: str
+    ids: list[str]
+    attributes: pd.DataFrame
+    names: list[str] | None
+
+
+def node_table(grid: Grid, links: Links) -> Table:
+    """The grid as a table. A first row that holds a linked node is no header."""
+    first = list(grid.texts[0])
+    if links.unlabelled and len(grid.texts) - len(links.ids) in (0, 1):
+        return table_from_grid(grid, len(grid.texts) > len(links.ids))
+    overlaps = [len(links.id_set.intersection(column)) for column in grid.texts.T]
+    position = int(np.argmax(overlaps))
+    is_node = first[position] in links.id_set and first[position] not in grid.texts[1:, position]
+    if is_node or any(simplified(cell) in ID_NAMES for cell in first):
+        return table_from_grid(grid, not is_node)
+    return table_from_grid(grid, grid.guess_header(ID_NAMES) is not False)
+
+
+def nodes_of_frame(
+    frame: pd.DataFrame, links: Links, choice: str | int | None, report: Report
+) -> Nodes:
+    """The nodes of a DataFrame, whose columns keep their types. The ids may be its index."""
+    if any(level is not None and level not in frame.columns for level in frame.index.names):
+        frame = frame.reset_index(allow_duplicates=True)
+    else:
+        frame = frame.assign(**{_INDEX: list(frame.index)})
+    table = table_from_frame(frame, "The table of nodes")
+    table.report = report
+    typed = frame.set_axis(table.frame.index).set_axis(table.frame.columns, axis=1)
+    return nodes_of_table(table, links, choice, typed)
+
+
+def nodes_of_table(
+    table: Table, links: Links, choice: str | int | None, typed: pd.DataFrame | None = None
+) -> Nodes:
+    check_node_count(table.name, len(table.frame))
+    key = _id_column(table, links) if choice is None else table.column(choice, "node_id")
+    if key is None:
+        ids = links.ids
+    else:
+        _keep_one_row_a_node(table, key)
+        ids = list(table.frame[key])
+    columns = [column for column in table.frame.columns if column not in (key, _INDEX)]
+    attributes = typed_columns(table, columns) if typed is None else typed[columns]
+    return Nodes(table.name, ids, attributes.loc[table.frame.index], display_names(table, columns))
+
+
+def loose(node: str) -> str:
+    """An id without the differences that typing and spreadsheets add."""
+    if node.endswith(".0") and node[:-2].isdigit():
+        return node[:-2]
+    return " ".join(unicodedata.normalize("NFC", node).casefold().split())
+
+
+def _id_column(table: Table, links: Links) -> str | None:
+    """The column that holds most of the linked nodes. None means that rows match by position."""
+    frame = table.frame
+    usual = [column for name in ID_NAMES if (column := table.find(name))]
+    if links.unlabelled and len(frame) == len(links.ids):
+        first = frame.iloc[:, 0]
+        are_words = first.is_unique and not any(map(looks_numeric, first))
+        return usual[0] if usual else frame.columns[0] if are_words else None
+    found = {column: len(links.id_set.intersection(frame[column].unique())) for column in frame}
+    if 2 * max(found.values()) < len(links.ids):
+        wanted = set(map(loose, links.ids))
+        found = {c: len(wanted.intersection(map(loose, frame[c].unique()))) for c in frame}
+    most = max(found.values())
+    if most == 0:
+        shown = usual[0] if usual else frame.columns[0]
+        raise InputError(
+            f"No column of {table.name} holds the nodes of {links.name} "
+            f"({some_of(links.ids, 3)}); {shown} has {some_of(frame[shown], 3)}. "
+            "Use the same ids in both."
+        )
+    # Row numbers can match whole-number ids by chance, so a named column comes first.
+    unnamed = [c for c in frame if c == _INDEX or (table.has_header and c.startswith("column "))]
+    ranked = sorted(frame, key=lambda column: (column in unnamed, -found[column]))
+    key = next(column for column in usual + ranked if found[column] >= 0.8 * most)
+    if simplified(key) != "id":
+        table.report.add(f"{table.name}: took the nodes' ids from {key}.")
+    return key
+
+
+def _keep_one_row_a_node(table: Table, key: str) -> None:
+    frame = table.frame
+    if (nameless := frame.index[frame[key] == ""]).size:
+        table.report.add(f"{table.name}: skipped {rows_named(nameless)}, with no id.")
+        frame = frame.drop(nameless)
+    if not frame[key].is_unique:
+        copies = frame.duplicated([c for c in frame if c != _INDEX or c == key])
+        distinct = frame[~copies]
+        if (clashing := distinct[key][distinct[key].duplicated()]).size:
+            node = clashing.iloc[0]
+            raise InputError(
+                f"{table.name}: the id {node!r} appears more than once, with different values "
+                f"({rows_named(frame.index[frame[key] == node])}). Keep one row for each node."
+            )
+        table.report.add(
+            f"{table.name}: skipped {count_of(int(copies.sum()), 'repeated row')} "
+            f"({some_of(frame[key][copies])})."
+        )
+        frame = distinct
+    table.frame = frame
+
+
+def typed_columns(table: Table, columns: list[str]) -> pd.DataFrame:
+    """Columns of numbers or dates as such, and the others as text, with blanks missing."""
+    typed = {column: _typed(table, column) for column in columns}
+    marks = {
+        text
+        for column, values in typed.items()
+        for text in table.frame[column][values.isna()].unique()
+        if text
+    }
+    if marks:
+        table.report.add(f"{table.name}: read {some_of(map(repr, sorted(marks)))} as blank.")
+    return pd.DataFrame(typed, index=table.frame.index)
+
+
+def _typed(table: Table, column: str) -> pd.Series:
+    cells = table.frame[column]
+    texts = list(value_counts(cells))
+    filled = cells.isin(texts)
+    if texts and all(looks_numeric(t) and not _NOT_A_QUANTITY.fullmatch(t) for t in texts):
+        try:
+            numbers = table.numbers(column, errors="coerce")
+        except AmbiguousValues as error:
+            decimal = "," if table.separator == ";" else "."
+            numbers = table.numbers(column, errors="coerce", decimal=decimal)
+            reading = cell_text(numbers[cells == error.value].iloc[0])
+            table.report.add(f"{table.name}, {column}: read {error.value!r} as {reading}.")
+        if numbers[filled].notna().all():
+            if not ((numbers[filled] % 1 == 0) & (numbers[filled].abs() < 1e15)).all():
+                return numbers
+            return numbers.astype("int64" if filled.all() else "Int64")
+    elif texts and all(map(looks_like_date, texts)):
+        try:
+            dates = table.dates(column, errors="coerce")
+            if dates[filled].notna().all():
+                return dates
+        except AmbiguousValues:
+            pass  # It stays text, and the guess of its role says why it is left out.
+    return cells.where(filled).infer_objects()
+
+
+def display_names(table: Table, columns: list[str]) -> list[str] | None:
+    frame = table.frame
+    candidates = [frame[c] for name in _NAME_COLUMNS if (c := table.find(name)) in columns]
+    first, last = table.find("firstname", "givenname"), table.find("lastname", "surname")
+    if first and last:
+        candidates.append((frame[first] + " " + frame[last]).str.strip())
+    candidates += [frame[c] for c in columns if re.search(r"[ _]name$", c, re.IGNORECASE)]
+    for names in candidates:
+        if sum(not is_blank(name) for name in names.unique()) > 0.6 * len(names):
+            return list(names)
+    return None
+
+
+def join_nodes(links: Links, nodes: Nodes, report: Report) -> tuple[list[str], np.ndarray]:
+    """All ids, the table's first, and the position among them of each id in the links."""
+    if links.unlabelled and len(nodes.ids) == len(links.ids) and set(nodes.ids) != links.id_set:
+        report.add(f"Matched the rows of {links.name} to those of {nodes.name}, in order.")
+        return nodes.ids, np.arange(len(nodes.ids))
+    positions = pd.Index(nodes.ids, dtype=object).get_indexer(pd.Index(links.ids, dtype=object))
+    if (positions < 0).any():
+        _match_loosely(links, nodes, positions, report)
+    missing = np.flatnonzero(positions < 0)
+    if len(missing) == len(positions):
+        raise InputError(
+            f"{nodes.name} ({some_of(nodes.ids, 3)}) has none of the nodes of {links.name} "
+            f"({some_of(links.ids, 3)}). Use the same ids in both."
+        )
+    added = [links.ids[i] for i in missing]
+    if added:
+        report.add(
+            f"{nodes.name} lacks {count_of(len(added), 'linked node')} ({some_of(added)}). "
+            "Kept, with blank attributes."
+        )
+    positions[missing] = len(nodes.ids) + np.arange(len(missing))
+    return nodes.ids + added, positions
+
+
+def _match_loosely(links: Links, nodes: Nodes, positions: np.ndarray, report: Report) -> None:
+    keys = [loose(node) for node in nodes.ids]
+    uses = Counter(keys)
+    place = {key: position for position, key in enumerate(keys) if uses[key] == 1}
+    matches = []
+    for i in np.flatnonzero(positions < 0):
+        positions[i] = place.get(loose(links.ids[i]), -1)
+        if positions[i] >= 0:
+            matches.append(f"{links.ids[i]!r} as {nodes.ids[positions[i]]!r}")
+    if matches:
+        report.add(f"{links.name}: read {some_of(matches, 3)}, to match {nodes.name}.")

@@ -1,0 +1,206 @@
+"""``read_network``: from the files that people have to a ``Network``."""
+
+import re
+from collections import defaultdict
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ._edge_lists import KNOWN_NAMES, edge_table, links_of_table, names_its_ends
+from ._errors import InputError
+from ._files import read_bytes
+from ._graph_files import graph_format, links_and_nodes_of_graph, parse_graph
+from ._layout import Grid
+from ._links import LinkOptions, Links, check_node_count, merge_links
+from ._matrix_tables import links_of_matrix
+from ._network import Network
+from ._node_tables import (
+    ID_NAMES,
+    Nodes,
+    join_nodes,
+    loose,
+    node_table,
+    nodes_of_frame,
+    nodes_of_table,
+)
+from ._report import Report, some_of
+from ._roles import guess_roles
+from ._tables import Source, read_grids, table_from_frame
+
+_KNOWN_NAMES = KNOWN_NAMES | set(ID_NAMES)
+_LINK_SHEET = re.compile(r"\[.*(edge|link|ties|relation|connection|matrix).*\]$", re.IGNORECASE)
+_NETWORKX_DATA = re.compile(rb" \{(?:[^\n]*?'weight': (?:np\.\w+\()?([^,)}]+))?[^\n]*\}")
+
+NodeSource = list[Grid] | pd.DataFrame | None
+
+
+def read_network(
+    links: Source,
+    nodes: Source | None = None,
+    *,
+    directed: bool | None = None,
+    source: str | int | None = None,
+    target: str | int | None = None,
+    weight: str | int | bool | None = None,
+    node_id: str | int | None = None,
+    min_weight: float | None = None,
+    header: bool | None = None,
+) -> Network:
+    """Read a network. Print its ``report`` to see what was skipped, merged or guessed.
+
+    Parameters
+    ----------
+    links : path, binary file or DataFrame
+        A list of links or an adjacency matrix (CSV, TSV, plain columns or xlsx), or a GraphML,
+        GEXF or GML file. Any may be gzipped. A workbook may hold the nodes on another sheet.
+    nodes : path, binary file or DataFrame, optional
+        A table with a row for each node: its id and its attributes.
+    directed : bool, optional
+        By default links are undirected, unless the file says otherwise.
+    source, target, weight, node_id : str or int, optional
+        Columns, by name or by position from 0. They are guessed if not given.
+        ``weight=False`` gives every row the weight 1.
+    min_weight : float, optional
+        Leave out links that weigh less, once repeated links have been added up.
+    header : bool, optional
+        Whether the list of links starts with a header. Guessed if not given.
+
+    Raises
+    ------
+    InputError
+        With the file, the row or value, and the remedy.
+    """
+    options = LinkOptions(directed, source, target, weight, node_id, min_weight, header)
+    report = Report()
+    node_source = _open_nodes(nodes, report)
+    if isinstance(links, pd.DataFrame):
+        table = table_from_frame(links, "The table of links")
+        table.report = report
+        return _assemble(links_of_table(table, options), None, node_source, options, report)
+    name, content = read_bytes(links)
+    if kind := graph_format(name, content):
+        graph = parse_graph(name, content, kind, report)
+        found = links_and_nodes_of_graph(name, graph, options, report)
+        return _assemble(*found, node_source, options, report)
+    if re.match(rb"\S+ \S+ \{(\}|')", content):  # networkx's "a b {'weight': 2}"
+        content = _NETWORKX_DATA.sub(rb" \1", content)
+    grids = read_grids(name, content, _KNOWN_NAMES, report)
+    return _from_grids(grids, node_source, options, report)
+
+
+def network_from_graph(graph: Any, options: LinkOptions) -> Network:
+    if not hasattr(graph, "is_directed"):
+        raise InputError(f"Expected a networkx graph, not a {type(graph).__name__}.")
+    report = Report()
+    found = links_and_nodes_of_graph("The graph", graph, options, report)
+    return _assemble(*found, None, options, report)
+
+
+def _open_nodes(nodes: Source | None, report: Report) -> NodeSource:
+    if nodes is None or isinstance(nodes, pd.DataFrame):
+        return nodes
+    name, content = read_bytes(nodes)
+    if kind := graph_format(name, content):
+        raise InputError(f"{name} is a whole network in {kind}. Give it as the links.")
+    return read_grids(name, content, _KNOWN_NAMES, report)
+
+
+def _lists_links(grid: Grid) -> bool:
+    return names_its_ends(list(grid.texts[0]))
+
+
+def _from_grids(
+    grids: list[Grid], nodes: NodeSource, options: LinkOptions, report: Report
+) -> Network:
+    chosen = options.source is not None or options.target is not None
+    if isinstance(nodes, list) and all(map(_lists_links, nodes)):
+        if any(map(_lists_links, grids)) and len(grids) == 1:
+            raise InputError(
+                f"Both {grids[0].name} and {nodes[0].name} list links. "
+                "The second file should have a row for each node."
+            )
+        if not chosen and len(grids) == 1:
+            report.add(f"Took the links from {nodes[0].name}, and the nodes from {grids[0].name}.")
+            grids, nodes = nodes, grids
+    grid = max(
+        grids, key=lambda g: (_lists_links(g), bool(_LINK_SHEET.search(g.name)), len(g.texts))
+    )
+    sheets = [other for other in grids if other is not grid]
+    links = None if chosen or _lists_links(grid) else links_of_matrix(grid)
+    if links is None:
+        beside = nodes if isinstance(nodes, list) else sheets
+        cells = {cell for other in beside for cell in other.texts.ravel()} if beside else None
+        links = links_of_table(edge_table(grid, cells, options.header), options)
+    if nodes is None:
+        nodes = [s for s in sheets if not _lists_links(s) and _nodes_held(s, links)] or None
+    read = {other.name for other in nodes} if isinstance(nodes, list) else set()
+    if unread := [sheet.name for sheet in sheets if sheet.name not in read]:
+        report.add(f"Did not read {some_of(unread)}.")
+    return _assemble(links, None, nodes, options, report)
+
+
+def _nodes_held(grid: Grid, links: Links) -> int:
+    return max(len(links.id_set.intersection(column)) for column in grid.texts.T)
+
+
+def _read_nodes(
+    source: NodeSource, links: Links, options: LinkOptions, report: Report
+) -> Nodes | None:
+    if source is None:
+        return None
+    if isinstance(source, pd.DataFrame):
+        return nodes_of_frame(source, links, options.node_id, report)
+    grid = source[0]
+    if len(source) > 1:
+        grid = max(source, key=lambda sheet: (not _lists_links(sheet), _nodes_held(sheet, links)))
+        others = some_of(sheet.name for sheet in source if sheet is not grid)
+        report.add(f"Took the nodes from {grid.name}, not from {others}.")
+    return nodes_of_table(node_table(grid, links), links, options.node_id)
+
+
+def _assemble(
+    links: Links, own: Nodes | None, source: NodeSource, options: LinkOptions, report: Report
+) -> Network:
+    """Join the links to the nodes of a table, those of a graph file (``own``), or both."""
+    ids, positions = links.ids, np.arange(len(links.ids))
+    parts = []
+    if nodes := _read_nodes(source, links, options, report):
+        ids, positions = join_nodes(links, nodes, report)
+        check_node_count(nodes.name, len(ids))
+        parts.append((nodes, np.arange(len(nodes.ids))))
+    else:
+        _note_lookalikes(links, report)
+    if own:
+        parts.append((own, positions))
+    attributes, names = pd.DataFrame(index=range(len(ids))), None
+    for part, rows in parts:
+        once = ~pd.Index(rows).duplicated()
+        if replaced := [column for column in part.attributes if column in attributes]:
+            report.add(f"Took {some_of(replaced)} from the table of nodes, not from {part.name}.")
+        attributes = attributes.join(part.attributes.drop(columns=replaced).set_axis(rows)[once])
+        if names is None and part.names:
+            names = pd.Series(part.names, index=rows)[once].reindex(attributes.index)
+    adjacency, directed = merge_links(links, positions, ids, options, report)
+    _note_roles(attributes, report)
+    return Network(
+        adjacency, ids=ids, names=names, attributes=attributes, directed=directed, report=report
+    )
+
+
+def _note_lookalikes(links: Links, report: Report) -> None:
+    spellings = defaultdict(list)
+    for node in links.ids:
+        spellings[loose(node)].append(node)
+    if alike := [" and ".join(map(repr, ids)) for ids in spellings.values() if len(ids) > 1]:
+        report.add(f"Kept apart ids that are spelled nearly alike: {some_of(alike, 3)}.")
+
+
+def _note_roles(attributes: pd.DataFrame, report: Report) -> None:
+    guesses = guess_roles(attributes)
+    unused = guesses["role"] == "ignore"
+    for role, group in guesses[~unused].groupby("role", sort=False):
+        described = (f"{column} ({reason})" for column, reason in group["reason"].items())
+        report.add(f"Guessed the role {role} for {some_of(described, 20)}.")
+    for reason, group in guesses[unused].groupby("reason", sort=False):
+        report.add(f"Left out by default: {some_of(group.index, 20)} ({reason}).")
