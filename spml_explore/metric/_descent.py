@@ -13,6 +13,10 @@ from ._triplets import Differences
 _CODES = {"full": _kernels.FULL, "diagonal": _kernels.DIAGONAL, "low_rank": _kernels.LOW_RANK}
 
 
+def _symmetric(upper: np.ndarray) -> np.ndarray:
+    return np.where(np.tri(len(upper), dtype=bool), upper.T, upper)
+
+
 @dataclass(frozen=True, eq=False)
 class Plan:
     """All that a descent needs, with nothing left to choose. It learns on X / scale."""
@@ -115,7 +119,7 @@ class Descent:
             return LowRankMetric(np.ascontiguousarray(learned.T / plan.scale), plan.scale)
         if plan.form == "diagonal":
             return DiagonalMetric((learned[:, 0] + plan.prior) / plan.scale**2, plan.scale)
-        matrix = (learned + learned.T) / 2
+        matrix = _symmetric(learned)
         matrix[np.diag_indices_from(matrix)] += plan.prior
         matrix /= np.outer(plan.scale, plan.scale)
         return FullMetric(matrix, plan.scale)
@@ -152,5 +156,5 @@ class Descent:
         if self.plan.form == "diagonal":
             return np.maximum(learned, -self.plan.prior)
         centre = self.plan.prior * np.eye(len(learned))
-        root = factor(learned + centre)
+        root = factor(_symmetric(learned) + centre)
         return root.T @ root - centre

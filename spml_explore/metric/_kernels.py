@@ -1,13 +1,16 @@
 """Numba kernels of the stochastic solver, on rows of feature differences.
 
-The learned part of the metric is one array: d × d if full, d × 1 if diagonal, and Lᵀ (d × r) if
-low rank. A step shrinks all of it and averages all of it, so both are kept in scalars:
+The learned part of the metric is one array: d × d if full (only the upper triangle is used), d × 1
+if diagonal, and Lᵀ (d × r) if low rank. A step shrinks all of it and averages all of it, so both
+are kept in scalars:
 
     iterate = clock[SHRINK] · total
     average = clock[FADE] · lag + clock[SHARE] · total
 
 and a triplet costs only its non-zeros (squared, if M is full).
 """
+
+from typing import Any
 
 import numpy as np
 from numba import njit
@@ -18,6 +21,17 @@ STEP, SHRINK, FADE, SHARE = range(4)
 # The average weighs step t by about t to this power, which forgets the wild first steps.
 RECENCY = 2.0
 _ONE = np.uint64(1)
+
+
+@njit(cache=True, nogil=True)
+def _is_dense(indices: np.ndarray, start: Any, stop: Any, n_features: int) -> bool:
+    """Whether a row holds every feature in order, so that loops over it can be vectorised."""
+    if stop - start != np.uint64(n_features) or n_features < 12:
+        return False
+    misplaced = 0
+    for p in range(start, stop):
+        misplaced += indices[p] != p - start
+    return misplaced == 0
 
 
 @njit(cache=True, nogil=True, fastmath=True)
@@ -38,11 +52,17 @@ def measure(
         start, stop = indptr[first_row + row], indptr[first_row + row + 1]
         learned = plain = 0.0
         if form == FULL:
+            dense = _is_dense(indices, start, stop, len(total))
             for p in range(start, stop):
                 a, value = indices[p], data[p]
                 across = 0.0
-                for q in range(p + _ONE, stop):
-                    across += total[a, indices[q]] * data[q]
+                if dense:
+                    for q in range(p + _ONE, stop):
+                        across += total[a, q - start] * data[q]
+                else:
+                    for q in range(p + _ONE, stop):
+                        b = indices[q]
+                        across += total[a if a < b else b, b if a < b else a] * data[q]
                 learned += value * (total[a, a] * value + 2.0 * across)
                 plain += value * value
         elif form == DIAGONAL:
@@ -102,15 +122,22 @@ def descend(
                 continue
             start, stop = indptr[first + row], indptr[first + row + 1]
             push = (rate if row & 1 else -rate) / clock[SHRINK]
-            if form == FULL:
+            if form == FULL and _is_dense(indices, start, stop, len(total)):
                 for p in range(start, stop):
                     a, value = indices[p], push * data[p]
-                    for q in range(start, stop):
-                        total[a, indices[q]] += value * data[q]
-                    if averaging:
-                        value *= carry
-                        for q in range(start, stop):
-                            lag[a, indices[q]] -= value * data[q]
+                    for q in range(p, stop):
+                        total[a, q - start] += value * data[q]
+                    for q in range(p, stop if averaging else p):
+                        lag[a, q - start] -= carry * (value * data[q])
+            elif form == FULL:
+                for p in range(start, stop):
+                    a, value = indices[p], push * data[p]
+                    for q in range(p, stop):
+                        b, change = indices[q], value * data[q]
+                        low, high = a if a < b else b, b if a < b else a
+                        total[low, high] += change
+                        if averaging:
+                            lag[low, high] -= carry * change
             elif form == DIAGONAL:
                 for p in range(start, stop):
                     value = push * data[p] * data[p]

@@ -12,11 +12,11 @@ from ._triplets import TripletSampler, row_size
 from ._units import Units, column_scales
 from ._validation import FOLDS, make_folds, score_plans
 
-SAMPLE_TRIPLETS = 500
+_SAMPLE_TRIPLETS = 500
 
-_MOST_FULL_FEATURES = 2048
-_MOST_FULL_ENTRIES = 100
-_LARGEST_MATRIX = 2**28
+_FULL_FEATURES_LIMIT = 10_000
+_MOST_FULL_FEATURES, _MOST_FULL_WORK = 2048, 30
+_FEWEST_WORDS = 500
 _DEFAULT_RANK = 16
 _FEWEST_ANCHORS = 30
 
@@ -30,7 +30,8 @@ _WORTH_A_MOVE = 2e-4
 
 # Budgets, in triplets and in the units of Units.work.
 _PILOT_TRIPLETS, _PILOT_WORK = 30_000, 40_000
-_FIT_TRIPLETS, _FIT_WORK = 600_000, 1_500_000
+_SHORTEST_PILOT = 2000
+_FIT_TRIPLETS, _FIT_WORK = 600_000, 1_200_000
 
 
 class Candidate(NamedTuple):
@@ -86,7 +87,7 @@ class Request:
 
 def settle(X: Any, sampler: TripletSampler, request: Request) -> tuple[Plan, int]:
     """The plan and its number of steps, chosen on held-out nodes if λ is "auto"."""
-    ways = _ways_to_pose(X, sampler.draw(0, SAMPLE_TRIPLETS), request)
+    ways = _ways_to_pose(X, sampler.draw(0, _SAMPLE_TRIPLETS), request)
     if request.alpha == "auto" and len(sampler.anchors) >= _FEWEST_ANCHORS:
         search = _Search(X, sampler, request, ways)
         if search.folds:
@@ -107,28 +108,30 @@ def _most_triplets(work: float, n_arcs: int) -> float:
 
 def _ways_to_pose(X: Any, triplets: np.ndarray, request: Request) -> list[Units]:
     """The forms and scales worth trying, the safest first."""
-    forms = _forms(X, triplets, request)
     scales = _scales(X, request)
-    if forms[0] == "diagonal" and sparse.issparse(X) and row_size(X) < 0.1 * X.shape[1]:
+    forms = _forms(X, triplets, scales[0], request)
+    if sparse.issparse(X) and row_size(X) < 0.1 * X.shape[1] and X.shape[1] > _FEWEST_WORDS:
         scales.reverse()  # In text the columns' sizes are deliberate weights.
     return [Units.of(X, triplets, form, scale) for scale in scales for form in forms]
 
 
-def _forms(X: Any, triplets: np.ndarray, request: Request) -> list[str]:
+def _forms(X: Any, triplets: np.ndarray, scale: np.ndarray, request: Request) -> list[str]:
     n_features = X.shape[1]
-    if request.metric == "full" and n_features**2 > _LARGEST_MATRIX:
+    if request.metric == "full" and n_features > _FULL_FEATURES_LIMIT:
         raise InputError(
-            f"A full M takes at most {int(_LARGEST_MATRIX**0.5):,} features, but X has "
-            f'{n_features:,}. Use metric="diagonal" or "low_rank", or reduce the features first.'
+            f"A full M takes at most {_FULL_FEATURES_LIMIT:,} features, but X has {n_features:,}. "
+            'Use metric="diagonal" or "low_rank", or reduce the features first.'
         )
     if request.metric != "auto":
         return [request.metric]
     if request.rank is not None:
         return ["low_rank"]
-    rows = X[triplets[:, 2]]
-    if (rows != 0).sum() > _MOST_FULL_ENTRIES * len(triplets):
+    if n_features > _MOST_FULL_FEATURES:
         return ["diagonal"]
-    return ["full"] if n_features <= _MOST_FULL_FEATURES else ["diagonal", "low_rank"]
+    work = request.work(Units.of(X, triplets, "full", scale))
+    if work > _MOST_FULL_WORK:
+        return ["diagonal"]
+    return ["full"] if work < _MOST_FULL_WORK / 5 else ["full", "diagonal"]
 
 
 def _scales(X: Any, request: Request) -> list[np.ndarray]:
@@ -155,10 +158,11 @@ class _Search:
     ) -> None:
         self.X, self.request, self.ways, self.n_arcs = X, request, ways, sampler.links.nnz
         # A small graph needs all five folds to tell candidates apart; a large one needs one.
-        n_folds = int(np.clip(round(2000 / len(sampler.anchors)), 1, FOLDS))
         affordable = _PILOT_WORK / max(request.work(units) for units in ways)
+        wanted = min(2000 / len(sampler.anchors), affordable / _SHORTEST_PILOT)
+        n_folds = int(np.clip(round(wanted), 1, FOLDS))
         per_fold = min(affordable / n_folds, _PILOT_TRIPLETS / n_folds**0.5, 4000 + 4 * self.n_arcs)
-        self.pilot_steps = max(20, int(max(2000, per_fold) / request.batch_size))
+        self.pilot_steps = max(20, int(max(_SHORTEST_PILOT, per_fold) / request.batch_size))
         self.pilot_triplets = self.pilot_steps * request.batch_size
         self.folds = make_folds(sampler, n_folds, 4 * self.pilot_triplets, self.pilot_triplets // 2)
 

@@ -73,6 +73,8 @@ class Units:
 
     def work(self, rank: int) -> float:
         """Roughly the microseconds a triplet takes. It is a formula so that fits are repeatable."""
+        if self.form == "full" and self.entries > len(self.scale) - 0.05:
+            return 0.1 + 0.02 * self.entries + 0.0003 * self.entries**2
         if self.form == "full":
             cache_misses = 1 + len(self.scale) / 1000
             return 0.1 + 0.0015 * self.entries**2 * cache_misses
