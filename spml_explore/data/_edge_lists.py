@@ -56,6 +56,8 @@ def edge_table(grid: Grid, node_cells: set[str] | None, header: bool | None) -> 
         recurs = any((body[:, :2] == cell).any() for cell in first[:2] if cell)
         if header is None and recurs:
             header = False
+        elif header is None and not len(body):
+            header = len(first) > 2
         elif header is None and node_cells is not None:
             header = node_cells.isdisjoint(filter(None, first[:2]))
         elif header is None:
@@ -151,7 +153,14 @@ def _columns_sharing_nodes(table: Table) -> tuple[str, str]:
         for column in sample.columns
         if simplified(column) not in _WEIGHT_NAMES and not _numbers_the_rows(sample[column])
     ]
-    pairs = list(combinations(likely if len(likely) > 1 else sample.columns, 2))
+    if len(likely) < 2:
+        likely = [column for column in sample if simplified(column) not in _WEIGHT_NAMES]
+    if len(likely) < 2:
+        raise InputError(
+            f"{table.name} needs a column for each end of a link, such as source and target, "
+            f"but has only {some_of(table.frame.columns)}."
+        )
+    pairs = list(combinations(likely, 2))
     shared = [len(values[a] & values[b]) for a, b in pairs]
     key = table.find("id", "node id", "name", "node")
     if max(shared) == 0 and key and len(values[key]) == len(sample):

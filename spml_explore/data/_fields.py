@@ -15,6 +15,7 @@ from ._values import (
     day_comes_first,
     decimal_mark,
     distinct_texts,
+    loose,
     parse_dates,
     parse_numbers,
 )
@@ -44,7 +45,7 @@ def _natural_order(text: str) -> list[str]:
 
 @dataclass
 class CategoryField:
-    """An indicator for each value, whatever its letter case."""
+    """An indicator for each value, whatever its letter case or spacing."""
 
     values: list[str]
 
@@ -52,13 +53,13 @@ class CategoryField:
     def fit(cls, column: pd.Series) -> "CategoryField":
         spellings: dict[str, str] = {}
         for text in value_counts(column):
-            spellings.setdefault(text.casefold(), text)
+            spellings.setdefault(loose(text), text)
         return cls(sorted(list(spellings.values())[:MAX_LEVELS], key=_natural_order))
 
     def encode(self, column: pd.Series) -> Encoded:
-        known = {value.casefold(): position for position, value in enumerate(self.values)}
+        known = {loose(value): position for position, value in enumerate(self.values)}
         codes, texts = distinct_texts(column)
-        positions = np.array([known.get(text.casefold(), -1) for text in texts], dtype=int)[codes]
+        positions = np.array([known.get(loose(text), -1) for text in texts], dtype=int)[codes]
         return _indicators(positions, len(self.values)), positions < 0
 
     def feature_names(self, column: str) -> list[str]:

@@ -101,7 +101,7 @@ def find_grid(cells: Cells, known: Collection[str], report: Report) -> Grid | No
 def _comments(cells: Cells, rows: np.ndarray, filled: np.ndarray) -> np.ndarray:
     """Rows such as "# a note". A hashtag in a table's first column is no comment."""
     firsts = cells.texts[rows, 0]
-    marked = rows[np.isin(firsts.astype("U1"), ["#", "%"])]
+    marked = rows[np.isin(firsts.astype("U1"), ["#", "%", "`"])]
     wide = np.median(filled[rows]) > 1
 
     def is_comment(row: int) -> bool:
@@ -110,7 +110,7 @@ def _comments(cells: Cells, rows: np.ndarray, filled: np.ndarray) -> np.ndarray:
             return False  # the header of a column of row numbers
         if text.startswith("# of "):
             return False
-        return text[1:2] in ("", " ", "#", "%") or bool(wide and filled[row] == 1)
+        return text[1:2] in ("", " ", "#", "%", "`") or bool(wide and filled[row] == 1)
 
     return np.array([row for row in marked if is_comment(row)], dtype=np.intp)
 

@@ -7,7 +7,7 @@ from ._errors import InputError
 from ._layout import Grid
 from ._links import Links
 from ._report import some_of
-from ._values import AmbiguousValues, is_blank, looks_numeric, parse_numbers
+from ._values import AmbiguousValues, is_blank, looks_numeric, loose, parse_numbers
 
 _TICKS = {"x": "1", "true": "1", "yes": "1", "false": "0", "no": "0"}
 
@@ -43,12 +43,8 @@ def _labels_and_body(grid: Grid) -> tuple[list[str], np.ndarray] | None:
     if columns < 2 or rows > 2 * columns + 2:
         return None
     top, side, corner = list(texts[0]), list(texts[1:, 0]), texts[0, 0]
-    if rows == columns > 2 and len(set(side)) == len(side):
-        # R leaves out the corner, so its labels start one cell early.
-        for labels in (top[1:] if not looks_numeric(corner) else [], top[:-1] * (top[-1] == "")):
-            if set(labels) == set(side):
-                place = {label: position for position, label in enumerate(labels, 1)}
-                return side, texts[1:, [place[label] for label in side]]
+    if labelled := _labelled_on_both_sides(grid):
+        return labelled
     if rows == columns and _is_square_of_numbers(texts):
         return [], texts
     if rows == columns + 1 and len(set(top)) == columns and _is_square_of_numbers(texts[1:], True):
@@ -63,11 +59,29 @@ def _labels_and_body(grid: Grid) -> tuple[list[str], np.ndarray] | None:
     unmatched = sorted(set(top[1:]) ^ set(side))
     has_labels = corner == "" and not any(map(looks_numeric, side))
     if columns > 3 and (has_labels or len(unmatched) < len(side)) and _are_numbers(texts[1:, 1:]):
-        cause = f"only one has {some_of(unmatched)}" if unmatched else "a label repeats"
+        cause = f"only one has {some_of(map(repr, unmatched))}" if unmatched else "a label repeats"
         raise InputError(
             f"{grid.name} looks like a matrix, but its rows and columns name different nodes "
             f"({cause}). Label both alike, or list the links in columns named source and target."
         )
+    return None
+
+
+def _labelled_on_both_sides(grid: Grid) -> tuple[list[str], np.ndarray] | None:
+    """One column repeats the names in the header, in any order."""
+    top, below = list(grid.texts[0]), grid.texts[1:]
+    if top[-1] == "" and grid.first_length == len(top) - 1:
+        top = ["", *top[:-1]]  # R leaves out the corner
+    for spelling in (str, loose):
+        place = {spelling(name): position for position, name in enumerate(top)}
+        for position, column in enumerate(below.T if len(below) > 1 else []):
+            if looks_numeric(top[position]) or spelling(column[0]) not in place:
+                continue
+            order = [place.get(spelling(label), position) for label in column]
+            if position not in order and len(set(order)) == len(order):
+                if others := [top[i] for i in sorted(set(range(len(top))) - {position, *order})]:
+                    grid.report.add(f"{grid.name}: left out {some_of(others)}, with no such row.")
+                return list(column), below[:, order]
     return None
 
 

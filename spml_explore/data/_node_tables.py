@@ -1,7 +1,6 @@
 """Reading a table that has a row for each node, and joining it to the links."""
 
 import re
-import unicodedata
 from collections import Counter
 from dataclasses import dataclass
 
@@ -14,7 +13,7 @@ from ._links import Links, check_node_count
 from ._report import Report, count_of, some_of
 from ._roles import value_counts
 from ._tables import Table, table_from_frame, table_from_grid
-from ._values import AmbiguousValues, cell_text, is_blank, looks_like_date, looks_numeric
+from ._values import AmbiguousValues, cell_text, is_blank, looks_like_date, looks_numeric, loose
 
 ID_NAMES = ("id", "nodeid", "node", "vertex", "userid", "personid", "key", "name", "label")
 _NAME_COLUMNS = ("fullname", "displayname", "name", "label", "title", "username", "screenname")
@@ -72,13 +71,6 @@ def nodes_of_table(
     return Nodes(table.name, ids, attributes.loc[table.frame.index], display_names(table, columns))
 
 
-def loose(node: str) -> str:
-    """An id without the differences that typing and spreadsheets add."""
-    if node.endswith(".0") and node[:-2].isdigit():
-        return node[:-2]
-    return " ".join(unicodedata.normalize("NFC", node).casefold().split())
-
-
 def _id_column(table: Table, links: Links) -> str | None:
     """The column that holds most of the linked nodes. None means that rows match by position."""
     frame = table.frame
@@ -96,7 +88,7 @@ def _id_column(table: Table, links: Links) -> str | None:
         shown = usual[0] if usual else frame.columns[0]
         raise InputError(
             f"No column of {table.name} holds the nodes of {links.name} "
-            f"({some_of(links.ids, 3)}); {shown} has {some_of(frame[shown], 3)}. "
+            f"({some_of(links.ids, 3)}); {shown} has {some_of(map(repr, frame[shown]), 3)}. "
             "Use the same ids in both."
         )
     # Row numbers can match whole-number ids by chance, so a named column comes first.

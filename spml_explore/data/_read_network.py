@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -19,7 +19,6 @@ from ._node_tables import (
     ID_NAMES,
     Nodes,
     join_nodes,
-    loose,
     node_table,
     nodes_of_frame,
     nodes_of_table,
@@ -27,12 +26,13 @@ from ._node_tables import (
 from ._report import Report, some_of
 from ._roles import guess_roles
 from ._tables import Source, read_grids, table_from_frame
+from ._values import loose
 
 _KNOWN_NAMES = KNOWN_NAMES | set(ID_NAMES)
 _LINK_SHEET = re.compile(r"\[.*(edge|link|ties|relation|connection|matrix).*\]$", re.IGNORECASE)
 _NETWORKX_DATA = re.compile(rb" \{(?:[^\n]*?'weight': (?:np\.\w+\()?([^,)}]+))?[^\n]*\}")
 
-NodeSource = list[Grid] | pd.DataFrame | None
+NodeSource: TypeAlias = list[Grid] | pd.DataFrame | None
 
 
 def read_network(

@@ -15,6 +15,7 @@ from ._values import (
     is_blank,
     looks_like_date,
     looks_numeric,
+    loose,
     parse_dates,
     parse_numbers,
 )
@@ -99,13 +100,14 @@ def _guess(column: str, values: pd.Series, siblings: set[str]) -> Guess:
     sample = list(counts)[:_SAMPLE]
     sampled = sum(counts[text] for text in sample)
     words = [text for text in sample if not looks_numeric(text)]
-    numeric = pd.api.types.is_numeric_dtype(values) or (
-        sum(counts[text] for text in words) <= (1 - _MOSTLY) * sampled
-        or (len(words) == 1 and len(sample) > FEW_VALUES)
-    )
+    strays = sum(counts[text] for text in words)
+    if len(sample) > FEW_VALUES:
+        numeric = len(words) == 1 or strays <= (1 - _MOSTLY) * sampled
+    else:  # 1, 2, 3 and "graduate" are categories, but one slip does not spoil a column
+        numeric = strays == 0 or (strays == 1 and len(sample) > 3)
     if reason := _why_not_an_attribute(column, counts, numeric, siblings):
         return "ignore", reason
-    if len({text.casefold() for text in sample}) == 1:
+    if len(set(map(loose, sample))) == 1:
         if sum(counts.values()) == len(values) or numeric:
             return "ignore", f"its only value is {sample[0][:40]!r}"
         return "category", f"marked {sample[0][:40]!r} or left blank"
@@ -182,7 +184,7 @@ def _guess_date(values: pd.Series, filled: int) -> Guess:
 
 
 def _guess_words(counts: dict[str, int]) -> Guess:
-    filled, distinct = sum(counts.values()), len({text.casefold() for text in counts})
+    filled, distinct = sum(counts.values()), len(set(map(loose, counts)))
     sample = list(counts)[:_SAMPLE]
     words = [_WORD.findall(text) for text in sample]
     are_lists = np.mean([bool(re.search(r"\w ?[;|] ?\w", text)) for text in sample]) > 0.3
@@ -198,7 +200,7 @@ def _guess_words(counts: dict[str, int]) -> Guess:
     if repeats or distinct <= 0.7 * filled:
         reason = count_of(distinct, "value")
         if distinct < len(counts):
-            reason += ", ignoring letter case"
+            reason += ", ignoring letter case and spacing"
         if distinct > MAX_LEVELS:
             reason += f"; all but the commonest {MAX_LEVELS:,} are read as blank"
         return "category", reason

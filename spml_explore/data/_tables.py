@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
+from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -22,7 +23,7 @@ from ._values import (
 
 __all__ = ["Source", "Table", "read_bytes", "read_table", "table_from_frame"]
 
-Source = File | pd.DataFrame
+Source: TypeAlias = File | pd.DataFrame
 
 
 @dataclass

@@ -1,6 +1,7 @@
 """Blanks, numbers and dates, as people write them. A column is read under one convention."""
 
 import re
+import unicodedata
 from typing import Any
 
 import numpy as np
@@ -45,6 +46,14 @@ def is_blank(text: str) -> bool:
     return text.strip().lower() in _BLANKS
 
 
+def loose(text: str) -> str:
+    """A name or category without the differences that typing and spreadsheets add."""
+    if text.endswith(".0") and text[:-2].isdigit():
+        return text[:-2]
+    plain = unicodedata.normalize("NFKC", text).replace("\u200b", "").replace("’", "'")
+    return " ".join(plain.casefold().split()).rstrip(".") or text
+
+
 def distinct_texts(values: pd.Series) -> tuple[np.ndarray, list[str]]:
     """Each cell's position in a list of the distinct cells, and that list, as stripped text."""
     try:
@@ -66,6 +75,8 @@ def cell_text(value: Any) -> str:
 
 
 def _bare_number(text: str) -> str:
+    if not text.isascii():
+        text = unicodedata.normalize("NFKC", text)
     if text.isdigit():
         return text
     text = _SPACED_THOUSANDS.sub("", _UNITS.sub("", text).strip()).replace("−", "-")
