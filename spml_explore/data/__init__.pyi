@@ -9,7 +9,7 @@ from ._export import write_csv as write_csv
 from ._molecules import Molecules as Molecules
 from ._network import Network as Network
 from ._posts import SocialLog as SocialLog
-from ._posts import read_posts as read_posts
 from ._read_molecules import read_molecules as read_molecules
 from ._read_network import read_network as read_network
+from ._read_posts import read_posts as read_posts
 from ._report import Report as Report

@@ -1,9 +1,11 @@
 from ._connectivity import connect as connect
 from ._ddml import DDML as DDML
-from ._evaluation import LinkEvaluation as LinkEvaluation
 from ._evaluation import evaluate_links as evaluate_links
 from ._exact import ExactSPML as ExactSPML
+from ._exact import ExactStep as ExactStep
 from ._interactions import Interactions as Interactions
 from ._link_model import LinkModel as LinkModel
+from ._results import LinkEvaluation as LinkEvaluation
 from ._rtm import RelationalTopicModel as RelationalTopicModel
 from ._spml import SPML as SPML
+from ._trial import LinkTrial as LinkTrial

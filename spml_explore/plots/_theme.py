@@ -31,6 +31,8 @@ _AXIS = {
     "zerolinecolor": FAINT,
     "title": {"standoff": 6, "font": {"size": 12}},
     "tickfont": {"size": 11},
+    "ticks": "",
+    "ticklabelstandoff": 3,
 }
 _TEMPLATE = {
     "layout": {

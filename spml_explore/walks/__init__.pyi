@@ -1,9 +1,10 @@
 from ._adsorption import Adsorption as Adsorption
+from ._guided import GuidedWalk as GuidedWalk
 from ._random_walk import RandomWalk as RandomWalk
 from ._recommender import AdsorptionRecommender as AdsorptionRecommender
+from ._recommender_evaluation import RecommendationEvaluation as RecommendationEvaluation
 from ._recommender_evaluation import evaluate_recommendations as evaluate_recommendations
+from ._solver_comparison import compare_solvers as compare_solvers
 from ._tracker import ProximityTracker as ProximityTracker
 from ._tracking import track_centrality as track_centrality
 from ._tracking import track_proximity as track_proximity
-from ._guided import GuidedWalk as GuidedWalk
-from ._solver_comparison import compare_solvers as compare_solvers

@@ -1,0 +1,9 @@
+from ._dashboard import Dashboard as Dashboard
+from ._server import configure_server as configure_server
+from .influence import InfluencePanel as InfluencePanel
+from .links import LinksPanel as LinksPanel
+from .molecules import MoleculesPanel as MoleculesPanel
+from .over_time import OverTimePanel as OverTimePanel
+from .recommend import RecommendPanel as RecommendPanel
+from .unscramble import UnscramblePanel as UnscramblePanel
+from .walks import WalksPanel as WalksPanel

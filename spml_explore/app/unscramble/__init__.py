@@ -1,0 +1,5 @@
+"""The Unscramble tab."""
+
+from ._panel import UnscramblePanel
+
+__all__ = ["UnscramblePanel"]
