@@ -31,7 +31,37 @@ def cheapest_b_matching(costs: np.ndarray, degrees: np.ndarray) -> np.ndarray:
     """
     if not degrees.any():
         return np.empty((0, 2), dtype=np.intp)
-    program = _Program(costs, degrees)
+    allowed = ~np.tri(len(degrees), dtype=bool) & np.outer(degrees > 0, degrees > 0)
+    least, unit = _level_and_unit(costs[allowed], degrees.sum())
+    return _optimise(_Program((costs - least) / unit, allowed, degrees, degrees))
+
+
+def cheapest_graph(costs: np.ndarray, gains: np.ndarray, n_links: int) -> np.ndarray:
+    """The ``n_links`` links of least cost less gain, where node i's bth link gains ``gains[i, b]``.
+
+    No row of ``gains`` may rise. This is a b-matching with one extra node: each link that a node
+    goes without is a link to that node, at the cost of the gain forgone.
+    """
+    if not n_links:
+        return np.empty((0, 2), dtype=np.intp)
+    n, most = gains.shape
+    allowed = np.pad(~np.tri(n, dtype=bool), (0, 1))
+    least, unit = _level_and_unit(costs[allowed[:n, :n]], 2 * n_links)
+    level = np.quantile(gains, 1 - 2 * n_links / gains.size)
+    unit = max(unit, 1e-6 * np.ptp(gains))
+    program = _Program(
+        np.pad((costs - least) / unit, (0, 1)),
+        allowed,
+        degrees=np.append(np.full(n, most), gains.size - 2 * n_links),
+        likely=np.append((gains > level).sum(axis=1), 0),
+    )
+    forgone = np.column_stack([np.repeat(np.arange(n), most), np.full(gains.size, n)])
+    program.add_columns(forgone, (gains.ravel() - level) / unit)
+    links = _optimise(program)
+    return links[links[:, 1] < n]
+
+
+def _optimise(program: "_Program") -> np.ndarray:
     for _ in range(_MAX_BLOSSOM_ROUNDS):
         program.solve()
         if not program.add_blossoms() and not program.add_underpriced_pairs():
@@ -48,11 +78,13 @@ def cheapest_b_matching(costs: np.ndarray, degrees: np.ndarray) -> np.ndarray:
 class _Program:
     """The relaxation: a column for each pair let in; a row for each node, then each blossom."""
 
-    def __init__(self, costs: np.ndarray, degrees: np.ndarray) -> None:
+    def __init__(
+        self, costs: np.ndarray, allowed: np.ndarray, degrees: np.ndarray, likely: np.ndarray
+    ) -> None:
+        """``allowed`` flags pairs i < j. ``likely`` is about how many of them each node takes."""
         n = len(degrees)
-        self.degrees = degrees
-        self.outside = ~np.tri(n, dtype=bool) & np.outer(degrees > 0, degrees > 0)
-        self.costs = _near_one(costs, self.outside, degrees.sum())
+        self.costs, self.outside, self.degrees = costs, allowed, degrees
+        self.batch = likely + _SPARE_CANDIDATES
         self.pairs = np.empty((0, 2), dtype=np.intp)
         self.values = np.empty(0)
         self.blossoms = np.empty((0, n), dtype=bool)
@@ -60,7 +92,7 @@ class _Program:
         for option, value in _OPTIONS.items():
             self.highs.setOptionValue(option, value)
         self._add_rows(degrees, degrees, sparse.csr_array((n, 0)))
-        self._add_cheapest(self.costs, self.outside, degrees + _SPARE_CANDIDATES)
+        self._add_cheapest(self.costs, self.outside, self.batch)
 
     def solve(self) -> None:
         """Solve, letting more pairs in for as long as those inside cannot meet the degrees."""
@@ -106,7 +138,7 @@ class _Program:
 
     def add_underpriced_pairs(self) -> bool:
         reduced = self._reduced_costs()
-        return self._add_cheapest(reduced, self.outside & (reduced < -_TOLERANCE), self.degrees)
+        return self._add_cheapest(reduced, self.outside & (reduced < -_TOLERANCE), self.batch)
 
     def branch_and_bound(self) -> None:
         """A pair whose reduced cost exceeds the gap to the relaxation is in no better matching."""
@@ -158,6 +190,10 @@ class _Program:
         return True
 
     def _add_pairs(self, pairs: np.ndarray) -> None:
+        self.add_columns(pairs, self.costs[*pairs.T])
+        self.outside[*pairs.T] = False
+
+    def add_columns(self, pairs: np.ndarray, costs: np.ndarray) -> None:
         count, (first, second) = len(pairs), pairs.T
         inside, blossom = np.nonzero((self.blossoms[:, first] & self.blossoms[:, second]).T)
         columns = np.concatenate([np.arange(count), np.arange(count), inside])
@@ -166,9 +202,8 @@ class _Program:
         starts = np.searchsorted(columns[order], np.arange(count))
         bounds = np.zeros(count), np.ones(count)
         entries = len(rows), starts, rows[order], np.ones(len(rows))
-        self.highs.addCols(count, self.costs[first, second], *bounds, *entries)
+        self.highs.addCols(count, costs, *bounds, *entries)
         self.pairs = np.vstack([self.pairs, pairs])
-        self.outside[first, second] = False
 
     def _add_rows(self, lower: np.ndarray, upper: np.ndarray, rows: sparse.csr_array) -> None:
         entries = rows.nnz, rows.indptr[:-1], rows.indices, np.ones(rows.nnz)
@@ -182,13 +217,11 @@ def _clumps(n: int, pairs: np.ndarray) -> np.ndarray:
     return np.unique(labels[pairs[:, 0]])[:, None] == labels
 
 
-def _near_one(costs: np.ndarray, allowed: np.ndarray, count: int) -> np.ndarray:
-    """Costs shifted and scaled so that likely links cost about 1, as the tolerances assume."""
-    values = costs[allowed]
-    least = values.min()
-    above = values[values > least]
+def _level_and_unit(costs: np.ndarray, count: int) -> tuple[float, float]:
+    """A shift and a scale after which likely links cost about 1, as the tolerances assume."""
+    least = costs.min()
+    above = costs[costs > least] - least
     if not len(above):
-        return costs - least
+        return least, 1.0
     rank = min(count, len(above) - 1)
-    unit = max(np.partition(above, rank)[rank] - least, 1e-12 * (above.max() - least))
-    return (costs - least) / unit
+    return least, max(np.partition(above, rank)[rank], 1e-12 * above.max())
