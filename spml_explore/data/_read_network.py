@@ -24,7 +24,7 @@ from ._node_tables import (
     nodes_of_table,
 )
 from ._report import Report, some_of
-from ._roles import guess_roles
+from ._roles import note_roles
 from ._tables import Source, read_grids, table_from_frame
 from ._values import loose
 
@@ -169,8 +169,8 @@ def _assemble(
         ids, positions = join_nodes(links, nodes, report)
         check_node_count(nodes.name, len(ids))
         parts.append((nodes, np.arange(len(nodes.ids))))
-    else:
-        _note_lookalikes(links, report)
+    if not nodes or len(ids) > len(nodes.ids):
+        _note_lookalikes(ids, report)
     if own:
         parts.append((own, positions))
     attributes, names = pd.DataFrame(index=range(len(ids))), None
@@ -182,25 +182,15 @@ def _assemble(
         if names is None and part.names:
             names = pd.Series(part.names, index=rows)[once].reindex(attributes.index)
     adjacency, directed = merge_links(links, positions, ids, options, report)
-    _note_roles(attributes, report)
+    note_roles(attributes, report)
     return Network(
         adjacency, ids=ids, names=names, attributes=attributes, directed=directed, report=report
     )
 
 
-def _note_lookalikes(links: Links, report: Report) -> None:
+def _note_lookalikes(ids: list[str], report: Report) -> None:
     spellings = defaultdict(list)
-    for node in links.ids:
+    for node in ids:
         spellings[loose(node)].append(node)
-    if alike := [" and ".join(map(repr, ids)) for ids in spellings.values() if len(ids) > 1]:
+    if alike := [" and ".join(map(repr, same)) for same in spellings.values() if len(same) > 1]:
         report.add(f"Kept apart ids that are spelled nearly alike: {some_of(alike, 3)}.")
-
-
-def _note_roles(attributes: pd.DataFrame, report: Report) -> None:
-    guesses = guess_roles(attributes)
-    unused = guesses["role"] == "ignore"
-    for role, group in guesses[~unused].groupby("role", sort=False):
-        described = (f"{column} ({reason})" for column, reason in group["reason"].items())
-        report.add(f"Guessed the role {role} for {some_of(described, 20)}.")
-    for reason, group in guesses[unused].groupby("reason", sort=False):
-        report.add(f"Left out by default: {some_of(group.index, 20)} ({reason}).")

@@ -8,7 +8,7 @@ import pandas as pd
 
 from ._errors import InputError
 from ._layout import simplified
-from ._report import count_of, some_of
+from ._report import Report, count_of, some_of
 from ._values import (
     AmbiguousValues,
     distinct_texts,
@@ -44,6 +44,8 @@ _ID_WORDS = {"id", "uid", "uuid", "guid", "key", "index", "phone", "tel", "unnam
 _CODE_WORDS = {"id", "code", "zip", "postcode", "class", "group", "team", "dept", "department"}
 _WORD = re.compile(r"\w\w+")
 
+_USED, _UNUSED = "Guessed the role", "Left out by default:"
+
 Guess = tuple[str, str]  # a role, and the reason for it
 
 
@@ -62,6 +64,21 @@ def guess_roles(attributes: pd.DataFrame, roles: Mapping[str, str] | None = None
         for position, column in enumerate(columns)
     ]
     return pd.DataFrame(guesses, index=pd.Index(columns, name="column"), columns=["role", "reason"])
+
+
+def note_roles(attributes: pd.DataFrame, report: Report) -> None:
+    guesses = guess_roles(attributes)
+    unused = guesses["role"] == "ignore"
+    for role, group in guesses[~unused].groupby("role", sort=False):
+        described = (f"{column} ({reason})" for column, reason in group["reason"].items())
+        report.add(f"{_USED} {role} for {some_of(described, 20)}.")
+    for reason, group in guesses[unused].groupby("reason", sort=False):
+        report.add(f"{_UNUSED} {some_of(group.index, 20)} ({reason}).")
+
+
+def notes_apart_from_roles(report: Report) -> list[str]:
+    """For a page that lists the roles in use, which may differ from the guesses."""
+    return [note for note in report if not note.startswith((_USED, _UNUSED))]
 
 
 def _checked_roles(roles: Mapping[str, str], columns: list[str]) -> dict[str, str]:
