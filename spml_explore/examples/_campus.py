@@ -10,7 +10,8 @@ from scipy import sparse
 from spml_explore.data import InputError, Network
 from spml_explore.data._report import some_of
 
-WEIGHTS = {"year": 2.6, "dorm": 2.0, "major": 1.3, "role": -0.7, "birth month": 0.0}
+_BOTH = "year × dorm"
+WEIGHTS = {"year": 2.6, "dorm": 2.0, "major": 1.3, "role": -0.7, "birth month": 0.0, _BOTH: 0.0}
 _VALUES = {
     "year": ["1st year", "2nd year", "3rd year", "4th year"],
     "dorm": ["Ash", "Birch", "Cedar", "Elm", "Maple", "Oak", "Pine", "Willow"],
@@ -39,21 +40,24 @@ def make_campus(
 
     Sharing a field's value multiplies that chance by exp(weight). By default year matters most
     (2.6), then dorm (2.0), then major (1.3). Mentors seek mentees, so in role opposites attract
-    (−0.7), and birth month means nothing (0). ``weights`` overrides any of these.
+    (−0.7), and birth month means nothing (0). ``weights`` overrides any of these, and its key
+    ``"year × dorm"`` adds a weight for sharing both.
     """
     planted = WEIGHTS | dict(weights or {})
     if unknown := [field for field in planted if field not in WEIGHTS]:
-        raise InputError(f"The campus has no {some_of(unknown)}. It has {some_of(WEIGHTS)}.")
+        raise InputError(f"The campus has no {some_of(unknown)}. It has {some_of(WEIGHTS, 6)}.")
     if not 0 < mean_degree < n_nodes - 1:
         raise InputError(f"mean_degree must lie between 0 and {n_nodes - 1}, not {mean_degree}.")
     rng = np.random.default_rng(random_state)
     codes = {field: rng.integers(len(values), size=n_nodes) for field, values in _VALUES.items()}
-    pulls = {field: weight * _likeness(field) for field, weight in planted.items()}
+    pulls = {field: planted[field] * _likeness(field) for field in _VALUES}
 
     # Of many random pairs, keep each in proportion to its chance: a race of exponential clocks.
     n_links = round(n_nodes * mean_degree / 2)
     first, second = _candidate_pairs(n_nodes, 40 * n_links, rng)
     pull = sum(pulls[field][code[first], code[second]] for field, code in codes.items())
+    year, dorm = codes["year"], codes["dorm"]
+    pull += planted[_BOTH] * ((year[first] == year[second]) & (dorm[first] == dorm[second]))
     kept = np.argsort(rng.exponential(size=first.size) * np.exp(-pull))[:n_links]
     links = sparse.coo_array((np.ones(kept.size), (first[kept], second[kept])), (n_nodes, n_nodes))
 

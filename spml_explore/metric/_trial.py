@@ -1,5 +1,6 @@
 """One split of a network: learn on most nodes, and test on the rest at any point on the way."""
 
+import copy
 from collections.abc import Iterable
 from functools import partial
 from numbers import Integral
@@ -7,6 +8,7 @@ from typing import Any, Self
 
 import numpy as np
 import pandas as pd
+from sklearn.base import clone
 from sklearn.exceptions import NotFittedError
 
 from spml_explore.data import InputError, Network
@@ -152,20 +154,18 @@ class LinkTrial:
         table["linked"] = table.index.isin(self._links[query].indices)
         return table.set_axis(pd.Index([self._net.ids[i] for i in table.index], name="id"))
 
+    def snapshot(self) -> Self:
+        """A copy that further steps leave as it is. Only the estimator is duplicated."""
+        frozen = copy.copy(self)
+        frozen.estimator, frozen._scorer = copy.deepcopy((self.estimator, self._scorer))
+        return frozen
+
     @property
     def model(self) -> LinkModel:
-        """The metric as it stands, over all nodes: it places and explains held-out ones too."""
+        """The metric over all nodes, so that it places and explains the held-out ones too."""
         self._fitted_nodes()
-        settings = self._settings
-        model = LinkModel(settings.estimator, roles=settings.roles)
-        return model.set_params(random_state=settings.random_state)._adopt(
-            self._net,
-            self._links,
-            self._encoding,
-            self._training.nodes,
-            self.estimator,
-            self._scorer,
-        )
+        fit = (self._encoding, self._training.nodes, self.estimator, self._scorer)
+        return clone(self._settings)._adopt(self._net, self._links, *fit)
 
     def _prepare(self) -> NodeFeatures:
         """The training nodes as the metric sees them. The steps before it are fitted once."""
