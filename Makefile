@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test lint
+.PHONY: run test lint binder/requirements.txt
 
 run: .venv/installed
 	$(BIN)/spml-explore $(ARGS)
@@ -25,3 +25,11 @@ $(BIN)/python:
 .venv/installed-dev: pyproject.toml | $(BIN)/python
 	$(BIN)/pip install --quiet --editable '.[dev]'
 	touch $@ .venv/installed
+
+# Pins what a clean install gives today.
+binder/requirements.txt:
+	$(PYTHON) -m venv --clear .venv-pins
+	.venv-pins/bin/pip install --quiet --editable .
+	.venv-pins/bin/pip freeze --exclude-editable > $@
+	echo '-e .' >> $@
+	rm -r .venv-pins

@@ -70,6 +70,12 @@ class Panel(ABC, Generic[S, R]):
         }
         self._change_to(self._checked(self.defaults, uploads | presets[label].changes))
 
+    async def finished(self) -> R | None:
+        """``await`` this to run the panel to its end, displayed or not, and get the result."""
+        self._stage.player.open()
+        await self._stage.player.until_idle()
+        return self.result
+
     def to_link(self) -> str:
         """The query string that reopens these settings in the dashboard."""
         return "?" + write_query(self.name, self.settings)

@@ -80,6 +80,10 @@ class Player:
         self._is_open = True
         self._wake()
 
+    async def until_idle(self) -> None:
+        while self._task is not None:
+            await asyncio.shield(self._task)
+
     def suspend(self) -> None:
         """Leave the worker to other panels until this one is opened again."""
         self._is_open, self._is_step_unwanted = False, True

@@ -2,6 +2,7 @@ from ._campus import make_campus as make_campus
 from ._careers import make_careers as make_careers
 from ._chembl import load_chembl as load_chembl
 from ._degrees import make_degree_network as make_degree_network
+from ._scramble import LinkComparison as LinkComparison
 from ._scramble import Scramble as Scramble
 from ._scramble import make_scramble as make_scramble
 from ._small_graphs import load_digits_graph as load_digits_graph

@@ -1,8 +1,8 @@
 from ._connectivity import connect as connect
+from ._cutting import ExactStep as ExactStep
 from ._ddml import DDML as DDML
 from ._evaluation import evaluate_links as evaluate_links
 from ._exact import ExactSPML as ExactSPML
-from ._exact import ExactStep as ExactStep
 from ._interactions import Interactions as Interactions
 from ._link_model import LinkModel as LinkModel
 from ._results import LinkEvaluation as LinkEvaluation

@@ -29,8 +29,7 @@ class Driver:
     def do(self, action):
         async def until_idle():
             action()
-            while task := self.panel._stage.player._task:
-                await asyncio.wait_for(task, 300)
+            await asyncio.wait_for(self.panel._stage.player.until_idle(), 300)
 
         asyncio.run(until_idle())
         return self

@@ -53,6 +53,20 @@ def serving(*command, environment=None, folder=None):
 
 
 @contextlib.contextmanager
+def serving_as_on_binder():
+    """JupyterLab with binder/'s own files, and Voilà as its extension."""
+    root = Path(__file__).parents[2]
+    command = [root / "binder" / "start", sys.executable, "-m", "jupyterlab", "--no-browser"]
+    options = ["--ip=127.0.0.1", "--allow-root"]
+    with tempfile.TemporaryDirectory() as settings:
+        shutil.copy(root / "binder" / "jupyter_server_config.py", settings)
+        environment = {"JUPYTER_CONFIG_DIR": settings}
+        with serving(*command, *options, environment=environment, folder=root) as server:
+            server.address = server.address.replace("/lab?", "/voila/render/app.ipynb?")
+            yield server
+
+
+@contextlib.contextmanager
 def chromium():
     with sync_playwright() as playwright:
         # Nothing but loopback resolves, so a page that needs the network fails here too.

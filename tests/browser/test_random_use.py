@@ -1,0 +1,72 @@
+"""A few hundred seeded actions, faster than the app can follow."""
+
+import random
+from concurrent.futures import ThreadPoolExecutor
+
+from spml_explore.app import Dashboard
+from spml_explore.app._dashboard import TABS
+from tests.app.driver import Driver
+
+N_ACTIONS_A_VISIT = 20
+CONTROLS = ".spml-control :is(select, input:is([type=range], [type=checkbox], [type=number]))"
+BUTTONS = (
+    ".spml-transport button, .spml-presets button, .spml-toolbar [role=tab], .spml-text [data-pick]"
+)
+
+# Both choose and act inside the page, so that the element cannot vanish in between.
+CHANGE_A_CONTROL = """(all, [which, where]) => {
+  const shown = all.filter((each) => !each.closest("[hidden]"));
+  const input = shown[Math.floor(which * shown.length)];
+  if (input.type === "checkbox") return input.click();
+  if (input.options) {
+    const offline = [...input.options].filter((o) => !["Downloads", "Yours"].includes(o.parentNode.label));
+    input.value = offline[Math.floor(where * offline.length)]?.value;
+  } else input.value = +input.min + (input.type === "number" ? Math.floor(where * 9) : where * (input.max - input.min));
+  for (const type of ["input", "change"]) input.dispatchEvent(new Event(type));
+}"""
+PRESS_A_BUTTON = """(all, [which]) => {
+  const shown = all.filter((each) => !each.closest("[hidden]") && !each.previousElementSibling?.dataset.pick);
+  shown[Math.floor(which * shown.length)].click();
+}"""
+
+
+def act_at_random(app, rng):
+    selector, action = rng.choice([(CONTROLS, CHANGE_A_CONTROL), (BUTTONS, PRESS_A_BUTTON)])
+    app.page.locator(selector).evaluate_all(action, [rng.random(), rng.random()])
+    app.page.wait_for_timeout(rng.choice([0, 0, 30, 150]))
+
+
+def run_to_the_end(app):
+    """Drag the transport bar, if there is one, as far as it goes. Returns the sentence."""
+    app.page.locator(".spml-transport:visible input").evaluate_all(
+        "all => all.forEach((e) => { e.max = 1e6; e.value = 1e6; e.dispatchEvent(new Event('input')) })"
+    )
+    return app.settle().sentence
+
+
+def fresh_sentence(link):
+    def compute():
+        (panel,) = Dashboard(link=link).panels.values()
+        return Driver(panel).sentence
+
+    with ThreadPoolExecutor(1) as thread:  # this thread's event loop is Playwright's
+        return thread.submit(compute).result()
+
+
+def test_random_use_leaves_no_traceback_stale_result_or_frozen_page(app):
+    rng = random.Random(0)
+    labels = [label for label, _ in TABS.values()]
+    app.open(wait=False)
+    for label in rng.sample(labels * 2, 2 * len(labels)):
+        app.tab(label, wait=False)
+        app.page.wait_for_selector(".spml-board")
+        for _ in range(N_ACTIONS_A_VISIT):
+            act_at_random(app, rng)
+        assert "Something went wrong" not in app.error, label
+
+    # Whatever came before, each tab must show what a new panel with its settings shows.
+    for name, (label, _) in TABS.items():
+        app.tab(label, wait=False).page.wait_for_selector(".spml-board")
+        shown = run_to_the_end(app)
+        assert "Something went wrong" not in app.error, label
+        assert shown == fresh_sentence(app.page.url), name
