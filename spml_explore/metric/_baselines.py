@@ -67,22 +67,25 @@ def svm(training: Training) -> Scorer:
 def relational_topics(training: Training) -> Scorer:
     from ._rtm import RelationalTopicModel
 
-    if training.net.features_are_counts:
-        return _fit_estimator(RelationalTopicModel, training.net.features, training)
-    # A node's attributes are its words: one for each value that it holds.
-    held = sparse.csr_array(training.nodes.matrix > 0, dtype=np.float64)
-    return _fit_estimator(RelationalTopicModel, held, training)
+    counts = training.net.features
+    if not training.net.features_are_counts:
+        # A node's attributes are its words: one for each value that it holds.
+        counts = sparse.csr_array(training.nodes.matrix > 0, dtype=np.float64)
+    model = RelationalTopicModel(random_state=training.seed)
+    topics = model.fit(counts[training.rows], training.links).transform(counts)
+    return partial(_inner_products, topics * model.link_weights_, topics)
 
 
 def ddml(training: Training) -> Scorer:
     from ._ddml import DDML
 
-    return _fit_estimator(DDML, training.nodes.matrix, training)
+    X = training.nodes.matrix
+    model = DDML(random_state=training.seed).fit(X[training.rows], training.links)
+    return partial(_estimator_scores, model, X)
 
 
-def _fit_estimator(kind: Any, X: Any, training: Training) -> Scorer:
-    fitted = kind(random_state=training.seed).fit(X[training.rows], training.links)
-    return partial(_estimator_scores, fitted, X)
+def _inner_products(left: np.ndarray, right: np.ndarray, queries: np.ndarray) -> np.ndarray:
+    return left[queries] @ right.T
 
 
 def _estimator_scores(estimator: Any, X: Any, queries: np.ndarray) -> np.ndarray:

@@ -51,6 +51,8 @@ _LINES = {
 }
 _MEASURES = {"fall": "fall in AUC when shuffled", "weight": "share of M's diagonal"}
 _DIRECTIONS = {"alike": BLUE, "opposites": RED}
+_CORNER = {"orientation": "v", "x": 1, "xanchor": "right", "y": 0.02, "yanchor": "bottom"}
+_ABOVE = {"xref": "container", "x": 0}
 _LABEL_WIDTH = 22
 _CLEAR = "rgba(0, 0, 0, 0)"
 
@@ -74,12 +76,11 @@ def plot_roc(result: "LinkEvaluation") -> go.Figure:
             }
         )
     rate = {"range": [-0.02, 1.02], "tickvals": [0, 0.5, 1], "zeroline": False}
-    corner = {"orientation": "v", "x": 1, "xanchor": "right", "y": 0.02, "yanchor": "bottom"}
     return themed(
         traces,
         xaxis={"title": {"text": "false positive rate"}, **rate},
         yaxis={"title": {"text": "true positive rate"}, **rate},
-        legend=corner,
+        legend=_CORNER,
     )
 
 
@@ -108,7 +109,7 @@ def plot_learning_curve(
         [{**trace, **look} for trace in traces],
         xaxis={"title": {"text": "step"}, "type": "log", "range": [0, np.log10(end)], "dtick": 1},
         yaxis={"title": {"text": "AUC"}},
-        legend={"orientation": "v", "x": 1, "xanchor": "right", "y": 0.02, "yanchor": "bottom"},
+        legend=_CORNER,
     )
 
 
@@ -136,7 +137,8 @@ def plot_importance(
         yaxis=_named_rows(table.index),
         barmode="overlay",
         showlegend=True,
-        legend={"orientation": "v", "x": 1, "xanchor": "right", "y": 0, "yanchor": "bottom"},
+        # Only the falls are in order, which leaves the corner free.
+        legend=_CORNER if measure == "fall" else _ABOVE,
     )
 
 
@@ -256,7 +258,7 @@ def plot_comparison(
         xaxis={"title": {"text": axis_title}},
         yaxis=_named_rows(fields),
         showlegend=True,
-        legend={"orientation": "v", "x": 1, "xanchor": "right", "y": 0, "yanchor": "bottom"},
+        legend=_ABOVE,
     )
 
 

@@ -1,0 +1,5 @@
+"""The Links tab."""
+
+from ._panel import LinksPanel
+
+__all__ = ["LinksPanel"]
