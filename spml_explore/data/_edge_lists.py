@@ -56,10 +56,10 @@ def edge_table(grid: Grid, node_cells: set[str] | None, header: bool | None) -> 
         recurs = any((body[:, :2] == cell).any() for cell in first[:2] if cell)
         if header is None and recurs:
             header = False
-        elif header is None and not len(body):
-            header = len(first) > 2
         elif header is None and node_cells is not None:
             header = node_cells.isdisjoint(filter(None, first[:2]))
+        elif header is None and not len(body):
+            header = len(first) > 2
         elif header is None:
             header = _lone_pairs_are_rare(body[:_SAMPLE_ROWS, :2])
         if header:

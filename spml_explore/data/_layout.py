@@ -39,6 +39,10 @@ class Grid:
     def guess_header(self, known: Collection[str] = ()) -> bool | None:
         """Whether the first row names the columns; None if nothing tells."""
         first, body = self.texts[0], self.texts[1:_SAMPLE_ROWS]
+        if len(set(first)) > 2 or _count_known(first, known):
+            body = body[(body != first).any(axis=1)]  # joined files repeat their header
+        if self._is_numbered_by_pandas():
+            return True
         if _count_known(first, known) > any((body[:, :2] == cell).any() for cell in first[:2]):
             return True
         fits = False
@@ -51,9 +55,15 @@ class Grid:
                     return True
                 fits = True
             fits = fits or cell in values
-        if list(first) == [str(i) for i in range(len(first))] and not fits:
-            return True  # pandas numbers columns that have no names
         return False if fits or any(map(_is_quantity, first)) else None
+
+    def _is_numbered_by_pandas(self) -> bool:
+        """A header of 0, 1, 2…, above words or after the index's empty name."""
+        first, below = list(self.texts[0]), self.texts[1:_SAMPLE_ROWS, 0]
+        numbers = [str(i) for i in range(len(first))]
+        if len(first) > 2 and first == ["", *numbers[:-1]]:
+            return True
+        return first == numbers and len(below) > 0 and not any(map(looks_numeric, below))
 
 
 def _is_quantity(text: str) -> bool:
@@ -130,7 +140,8 @@ def _count_titles(
     cells: Cells, rows: np.ndarray, filled: np.ndarray, known: Collection[str]
 ) -> int:
     top = rows[: min(_MAX_TITLE_ROWS, len(rows))]
-    usual = int(np.median(filled[rows[len(top) // 2 : _SAMPLE_ROWS]]))
+    below = filled[rows[len(top) // 2 : _SAMPLE_ROWS]]
+    usual, widest = int(np.median(below)), below.max()
     known_words = [
         _count_known(cells.texts[row], known) if filled[row] >= usual - 1 else 0 for row in top
     ]
@@ -141,7 +152,7 @@ def _count_titles(
     def is_title(row: int) -> bool:
         if cells.separator == SPACES:
             words = [text for text in cells.texts[row] if text]
-            ragged = filled[row] > usual or filled[row] < usual - 1 or filled[row] == 1 < usual
+            ragged = filled[row] > widest or filled[row] < usual - 1 or filled[row] == 1 < usual
             return bool(ragged and not looks_numeric(words[-1])) or words[0].endswith(":")
         return bool(filled[row] == 1 < usual or 2 * filled[row] < usual)
 

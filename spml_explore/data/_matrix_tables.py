@@ -58,7 +58,8 @@ def _labels_and_body(grid: Grid) -> tuple[list[str], np.ndarray] | None:
         return names, texts[:, 1:]
     unmatched = sorted(set(top[1:]) ^ set(side))
     has_labels = corner == "" and not any(map(looks_numeric, side))
-    if columns > 3 and (has_labels or len(unmatched) < len(side)) and _are_numbers(texts[1:, 1:]):
+    mostly_match = not looks_numeric(corner) and len(unmatched) < len(side)
+    if columns > 3 and (has_labels or mostly_match) and _are_numbers(texts[1:, 1:]):
         cause = f"only one has {some_of(map(repr, unmatched))}" if unmatched else "a label repeats"
         raise InputError(
             f"{grid.name} looks like a matrix, but its rows and columns name different nodes "

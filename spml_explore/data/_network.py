@@ -65,6 +65,10 @@ class Network:
 
         attributes = pd.DataFrame(index=range(n)) if attributes is None else attributes
         _check_length("rows of attributes", len(attributes), n)
+        if not isinstance(attributes.index, pd.RangeIndex):
+            labels = attributes.index.map(str)
+            if set(labels) == set(self.ids):
+                attributes = attributes.iloc[labels.get_indexer(self.ids)]
         self.attributes = attributes.set_axis(pd.Index(self.ids)).rename(columns=str)
 
         self.features: Any = None
@@ -72,6 +76,8 @@ class Network:
             self.features = (
                 sparse.csr_array(features) if sparse.issparse(features) else np.asarray(features)
             )
+            if self.features.ndim != 2:
+                raise InputError("features must be a matrix, with a row for each node.")
             _check_length("rows of features", self.features.shape[0], n)
         self.features_are_counts = features_are_counts
         self.feature_names = None if feature_names is None else list(feature_names)

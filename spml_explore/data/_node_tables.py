@@ -93,8 +93,12 @@ def _id_column(table: Table, links: Links) -> str | None:
         )
     # Row numbers can match whole-number ids by chance, so a named column comes first.
     unnamed = [c for c in frame if c == _INDEX or (table.has_header and c.startswith("column "))]
-    ranked = sorted(frame, key=lambda column: (column in unnamed, -found[column]))
-    key = next(column for column in usual + ranked if found[column] >= 0.8 * most)
+
+    def doubt(column: str) -> tuple[bool, int, bool, int]:
+        repeats = frame[column].nunique() < 0.9 * len(frame) and simplified(column) != "id"
+        return repeats, [*usual, column].index(column), column in unnamed, -found[column]
+
+    key = min((column for column in frame if found[column] >= 0.8 * most), key=doubt)
     if simplified(key) != "id":
         table.report.add(f"{table.name}: took the nodes' ids from {key}.")
     return key

@@ -11,7 +11,7 @@ from ._edge_lists import KNOWN_NAMES, edge_table, links_of_table, names_its_ends
 from ._errors import InputError
 from ._files import read_bytes
 from ._graph_files import graph_format, links_and_nodes_of_graph, parse_graph
-from ._layout import Grid
+from ._layout import Grid, simplified
 from ._links import LinkOptions, Links, check_node_count, merge_links
 from ._matrix_tables import links_of_matrix
 from ._network import Network
@@ -110,6 +110,13 @@ def _lists_links(grid: Grid) -> bool:
     return names_its_ends(list(grid.texts[0]))
 
 
+def _likeness_to_links(sheet: Grid) -> tuple[bool, bool, bool, int]:
+    has_ids = any(simplified(cell) in ID_NAMES for cell in sheet.texts[0])
+    is_table = min(sheet.texts.shape) > 1
+    named = bool(_LINK_SHEET.search(sheet.name))
+    return _lists_links(sheet), named, is_table and not has_ids, len(sheet.texts)
+
+
 def _from_grids(
     grids: list[Grid], nodes: NodeSource, options: LinkOptions, report: Report
 ) -> Network:
@@ -123,9 +130,7 @@ def _from_grids(
         if not chosen and len(grids) == 1:
             report.add(f"Took the links from {nodes[0].name}, and the nodes from {grids[0].name}.")
             grids, nodes = nodes, grids
-    grid = max(
-        grids, key=lambda g: (_lists_links(g), bool(_LINK_SHEET.search(g.name)), len(g.texts))
-    )
+    grid = max(grids, key=_likeness_to_links)
     sheets = [other for other in grids if other is not grid]
     links = None if chosen or _lists_links(grid) else links_of_matrix(grid)
     if links is None:

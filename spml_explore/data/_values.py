@@ -22,7 +22,7 @@ _NUMBER = {
     for decimal, group in (".,", ",.")
 }
 
-_YEAR_FIRST = re.compile(r"(\d{4})[-/.](\d{1,2})[-/.](\d{1,2})\b|(\d{4})[-/](\d\d)$")
+_YEAR_FIRST = re.compile(r"(\d{4})[-/.](\d{1,2})[-/.](\d{1,2})(?![\d.])|(\d{4})[-/](\d\d)$")
 _YEAR_LAST = re.compile(r"(\d{1,2})([-/.]) ?(\d{1,2})\2 ?(\d{4}|\d\d)((?:[ ,T].*)?)")
 _DIGITS_ONLY = re.compile(r"[12]\d{3}(?:[01]\d[0-3]\d)?")
 _MONTH_NAME = re.compile(

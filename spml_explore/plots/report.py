@@ -111,11 +111,12 @@ def _accuracy_section(result: "LinkEvaluation") -> str:
         for method, auc, precision in result.summary().itertuples()
     ]
     splits = result.scores["split"].nunique()
+    means = f" Figures are means over {splits} splits." if splits > 1 else ""
     return _section(
         "How well does it predict?",
         "Some nodes were hidden, with their links, while each method learned. Each of them then "
         "ranked all other nodes. AUC is the chance that a true link ranks above a non-link: 0.5 is "
-        f"a coin toss and 1 is perfect.{f' Figures are means over {splits} splits.' * (splits > 1)}",
+        f"a coin toss and 1 is perfect.{means}",
         _figure(plot_roc(result), 320),
         _table(["Method", "AUC", "Top ten that are links"], rows, numbers=(1, 2)),
     )
