@@ -1,0 +1,165 @@
+"""Reading a table of posts and a table of follows."""
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from ._errors import InputError
+from ._layout import simplified
+from ._network import Network
+from ._posts import SocialLog
+from ._report import Report, count_of, some_of
+from ._tables import Source, Table, read_table
+
+_USER = ("user", "username", "screen name", "handle", "author", "account", "poster", "user id")
+_POST_NAMES = {
+    "user": (*_USER, "author id", "from", "name"),
+    "item": ("item", "url", "link", "hashtag", "tag", "story", "cascade", "item id"),
+    "time": ("time", "timestamp", "datetime", "created at", "date", "posted", "posted at", "day"),
+    "repost_of": (
+        *("repost of", "retweet of", "reposted from", "retweeted from", "retweeted user"),
+        *("original author", "original user", "via"),
+    ),
+    "text": ("text", "full text", "content", "message", "body", "tweet", "post"),
+}
+_FOLLOWER = ("follower", "follower id", "source", "from", *_USER)
+_FOLLOWED = (
+    "followed",
+    "followee",
+    "followee id",
+    "follows",
+    "following",
+    "friend",
+    "target",
+    "to",
+)
+_NOBODY = ("", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "None", "NULL", "null", "-")
+
+
+def read_posts(
+    posts: Source,
+    follows: Source | Network | None = None,
+    *,
+    user: str | None = None,
+    item: str | None = None,
+    time: str | None = None,
+    repost_of: str | None = None,
+    text: str | None = None,
+    dayfirst: bool | None = None,
+) -> SocialLog:
+    """Read posts and, if known, follows, from CSV or Excel files or from DataFrames.
+
+    Parameters
+    ----------
+    posts
+        A row a post, under a header. It needs the user, and an item (the link or tag shared) for
+        Influence-Passivity or text for TwitterRank.
+    follows
+        A row a follow: the follower, then the user followed, unless the header says otherwise.
+        Or a Network whose arc i → j says that i follows j.
+    user, item, time, repost_of, text : str, optional
+        The posts' columns, where their names do not give them away. ``repost_of`` holds the user
+        who is reposted, and is empty in an original post.
+    dayfirst : bool, optional
+        Whether 01/02/2024 is in February, where the dates leave that open.
+    """
+    table = read_table(posts, known=[name for names in _POST_NAMES.values() for name in names])
+    chosen = {"user": user, "item": item, "time": time, "repost_of": repost_of, "text": text}
+    columns = _choose_columns(table, chosen)
+    frame = pd.DataFrame({role: table.frame[column] for role, column in columns.items()})
+    report = table.report
+    if "time" in columns:
+        frame["time"] = _times(table, columns["time"], dayfirst)
+        if n_undated := int(frame["time"].isna().sum()):
+            report.add(f"{table.name}: found no time for {count_of(n_undated, 'post')}.")
+    if (anonymous := frame["user"] == "").all():
+        raise InputError(f"{table.name}: the users' column, {columns['user']!r}, is empty.")
+    if anonymous.any():
+        rows = some_of(frame.index[anonymous])
+        report.add(f"{table.name}: skipped posts without a user (row {rows}).")
+    frame = frame[~anonymous].reset_index(drop=True)
+    for role in {"item", "repost_of", "text"}.intersection(frame):
+        # A user may really be called NA.
+        blanks = set(_NOBODY) - set(frame["user"].unique()) if role == "repost_of" else _NOBODY
+        frame[role] = frame[role].mask(frame[role].isin(blanks))
+
+    if follows is not None and not isinstance(follows, Network):
+        follows = _read_follows(follows, report)
+    return SocialLog(_with_every_user(follows, frame, report), frame, report)
+
+
+def _choose_columns(table: Table, chosen: dict[str, str | None]) -> dict[str, str]:
+    given = {role: table.column(name, role) for role, name in chosen.items() if name is not None}
+    columns = {}
+    for role, names in _POST_NAMES.items():
+        found = table.find(*names)
+        if role in given or (found is not None and found not in given.values()):
+            columns[role] = given.get(role) or str(found)
+    if "user" not in columns or not {"item", "text"} & set(columns):
+        raise InputError(
+            f"{table.name} needs a column named user, and one named item or text. Its columns "
+            f"are: {some_of(table.frame.columns, 20)}. Rename them, or pass user=, item= or text=."
+        )
+    if renamed := [
+        f"{name!r} as {r}" for r, name in columns.items() if simplified(name) != simplified(r)
+    ]:
+        table.report.add(f"{table.name}: read {', '.join(renamed)}.")
+    if unused := [name for name in table.frame.columns if name not in columns.values()]:
+        table.report.add(f"{table.name}: did not use {some_of(unused)}.")
+    return columns
+
+
+def _times(table: Table, column: str, dayfirst: bool | None) -> pd.Series:
+    """Only the order of times matters, so plain numbers stay as they are."""
+    filled = table.frame[column][~table.frame[column].isin(_NOBODY)]
+    if table.numbers(column, errors="coerce").notna().sum() * 2 >= len(filled):
+        return table.numbers(column)
+    return table.dates(column, dayfirst=dayfirst)
+
+
+def _read_follows(source: Source, report: Report) -> Network:
+    table = read_table(source, known=(*_FOLLOWER, *_FOLLOWED))
+    report.notes += table.report.notes
+    if table.frame.shape[1] < 2:
+        raise InputError(f"{table.name} needs two columns: the follower and the user followed.")
+    follower, followed = table.find(*_FOLLOWER), table.find(*_FOLLOWED)
+    if follower is None or followed is None:
+        others = (name for name in table.frame.columns if name not in (follower, followed))
+        follower = follower or next(others)
+        followed = followed or next(others)
+        report.add(f"{table.name}: took it that {follower!r} follows {followed!r}.")
+    pairs = table.frame[[follower, followed]]
+    if (incomplete := (pairs == "").any(axis=1)).any():
+        rows = some_of(pairs.index[incomplete])
+        report.add(f"{table.name}: skipped follows that lack a user (row {rows}).")
+    return follow_network(pairs[~incomplete].to_numpy())
+
+
+def follow_network(pairs: np.ndarray) -> Network:
+    """The network of rows (follower, followed), in which a repeated follow counts once."""
+    codes, ids = pd.factorize(pairs.ravel())
+    arcs = sparse.csr_array((np.ones(len(pairs)), (codes[::2], codes[1::2])), (len(ids),) * 2)
+    return Network(arcs.sign(), ids=ids, directed=True)
+
+
+def _with_every_user(follows: Network | None, posts: pd.DataFrame, report: Report) -> Network:
+    """The follow network, and after its users those who occur only in the posts."""
+    known = follows or Network(np.zeros((0, 0)))
+    people = [column for column in ("user", "repost_of") if column in posts]
+    ids_by_name = dict(zip(known.names, known.ids, strict=True))
+    for column in people:
+        by_name = posts[column].map(ids_by_name)
+        posts[column] = posts[column].mask(by_name.notna(), by_name)
+    users = pd.Index(pd.concat([posts[column] for column in people]).dropna().unique())
+    new = list(users[~users.isin(known.ids)])
+    if len(known) and len(new) == len(users):
+        raise InputError(
+            f"No user in the posts ({some_of(new, 3)}) is among the follows "
+            f"({some_of(known.ids, 3)}). Name the users in the same way in both."
+        )
+    if len(known) and new:
+        report.add(f"Found no follows for {count_of(len(new), 'user')}: {some_of(new)}.")
+    ids, arcs = known.ids + new, known.adjacency.copy()
+    arcs.resize(len(ids), len(ids))
+    attributes = known.attributes.reindex(ids)
+    return Network(arcs, ids=ids, names=known.names + new, attributes=attributes, directed=True)

@@ -1,0 +1,9 @@
+from ._attention import evaluate_influence as evaluate_influence
+from ._constructions import influence_graph as influence_graph
+from ._followees import evaluate_followees as evaluate_followees
+from ._homophily import measure_homophily as measure_homophily
+from ._passivity import InfluencePassivity as InfluencePassivity
+from ._ranking import rank_influence as rank_influence
+from ._topics import Topics as Topics
+from ._topics import find_topics as find_topics
+from ._twitterrank import TwitterRank as TwitterRank

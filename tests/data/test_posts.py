@@ -1,0 +1,89 @@
+import io
+
+import pandas as pd
+import pytest
+
+from spml_explore.data import InputError, Network, SocialLog, read_posts
+
+POSTS = "user,item,time,repost_of,text\n007,x,2024-01-13,,Hello\nNA,x,2024-02-01,007,\nZoë,,2024-02-02,,Hi\n"
+FOLLOWS = "follower,followed\nNA,007\nNA,007\nidle,NA\n"
+
+
+def upload(text, name="posts.csv"):
+    file = io.BytesIO(text.encode())
+    file.name = name
+    return file
+
+
+def arcs(log):
+    ids = log.follows.ids
+    return {(ids[i], ids[j]) for i, j in zip(*log.follows.adjacency.nonzero(), strict=True)}
+
+
+@pytest.mark.parametrize(
+    "posts",
+    [
+        POSTS,
+        "\ufeffMy export\r\n\r\n" + POSTS.replace(",", ";").replace("\n", "\r\n"),
+        POSTS.replace(
+            "user,item,time,repost_of,text", "Screen Name,URL,Created at,Retweet of,Tweet"
+        ),
+        POSTS.replace("2024-01-13", "13/01/2024")
+        .replace("2024-02-0", "0")
+        .replace("01,0", "01/02/2024,0")
+        .replace("02,,", "02/02/2024,,"),
+    ],
+)
+def test_posts_as_people_save_them(posts):
+    log = read_posts(upload(posts), upload(FOLLOWS))
+    assert log.posts["user"].tolist() == ["007", "NA", "Zoë"]
+    assert log.posts["repost_of"].dropna().to_dict() == {1: "007"}
+    assert log.posts["item"].isna().tolist() == [False, False, True]
+    assert log.posts["time"].dt.strftime("%m-%d").tolist() == ["01-13", "02-01", "02-02"]
+    assert arcs(log) == {("NA", "007"), ("idle", "NA")} and log.follows.adjacency.max() == 1
+    assert "no follows for 1 user: Zoë" in str(log.report)
+
+
+@pytest.mark.parametrize(
+    "follows",
+    [
+        "Followee,Follower\n007,NA\n",
+        "Source,Target\nNA,007\n",
+        "user,follower\n007,NA\n",
+        "NA,007\n",
+    ],
+)
+def test_the_header_says_who_follows_whom(follows):
+    assert arcs(read_posts(upload(POSTS), upload(follows))) == {("NA", "007")}
+
+
+def test_frames_chosen_columns_and_a_ready_network():
+    follows = Network([[0, 1], [0, 0]], ids=["1", "2"], names=["Ada", "Grace"])
+    posts = pd.DataFrame({"who": ["Grace", "1", ""], "what": list("xyz"), "time": [10, 9, 8]})
+    log = read_posts(posts, follows, user="who", item="what")
+    assert log.posts.to_numpy().tolist() == [["2", "x", 10], ["1", "y", 9]]
+    assert log.follows.names == ["Ada", "Grace"] and "row 3" in str(log.report)
+
+
+def test_follows_are_optional():
+    assert repr(read_posts(upload(POSTS))) == "<SocialLog: 3 users, 0 follows, 3 posts>"
+
+
+@pytest.mark.parametrize(
+    ("posts", "follows", "message"),
+    [
+        ("user,item\n", FOLLOWS, "a header but no rows"),
+        ("who,what\na,x\n", FOLLOWS, "needs a column named user"),
+        ("user,item,time\n007,x,2024-01-13\n007,y,soon\n", FOLLOWS, "row 3, time: 'soon'"),
+        (POSTS, "follower,followed\n1,2\n", "Name the users in the same way"),
+        (POSTS, "follower\n007\n", "needs two columns"),
+    ],
+)
+def test_unusable_files_are_refused_by_cause(posts, follows, message):
+    with pytest.raises(InputError, match=message):
+        read_posts(upload(posts), upload(follows))
+
+
+def test_a_log_refuses_posts_by_strangers():
+    with pytest.raises(InputError, match="lacks: c"):
+        SocialLog(Network([[0, 1], [0, 0]], ids="ab"), pd.DataFrame({"user": ["a", "c"]}))
