@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from spml_explore import __version__
+from spml_explore._learn import add_learn_arguments, run_learn
 from spml_explore.data import InputError
 
 __all__ = ["main"]
@@ -63,6 +64,9 @@ def _parser() -> argparse.ArgumentParser:
     )
     lab.set_defaults(run=_lab)
 
+    learn = commands.add_parser("learn", help="find which attributes explain a network's links")
+    add_learn_arguments(learn)
+    learn.set_defaults(run=run_learn)
     return parser
 
 

@@ -4,11 +4,11 @@ from ._catalogue import load_dataset as load_dataset
 from ._encoder import AttributeEncoder as AttributeEncoder
 from ._errors import InputError as InputError
 from ._events import Events as Events
-from ._events import read_events as read_events
 from ._export import write_csv as write_csv
 from ._molecules import Molecules as Molecules
 from ._network import Network as Network
 from ._posts import SocialLog as SocialLog
+from ._read_events import read_events as read_events
 from ._read_molecules import read_molecules as read_molecules
 from ._read_network import read_network as read_network
 from ._read_posts import read_posts as read_posts
