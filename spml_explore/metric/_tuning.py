@@ -18,7 +18,7 @@ _FULL_FEATURES_LIMIT = 10_000
 _MOST_FULL_FEATURES, _MOST_FULL_WORK = 2048, 30
 _FEWEST_WORDS = 500
 _DEFAULT_RANK = 16
-_FEWEST_ANCHORS = 30
+FEWEST_ANCHORS = 30
 
 # λ is 10^(−level/2) of its unit, and c is one of these multiples of its own.
 _LEVELS = range(17)
@@ -36,7 +36,7 @@ _FIT_TRIPLETS, _FIT_WORK = 600_000, 1_200_000
 
 class Candidate(NamedTuple):
     units: Units
-    level: int = _DEFAULT_LEVEL
+    level: float = _DEFAULT_LEVEL
     prior: int = _DEFAULT_PRIOR
 
 
@@ -88,7 +88,7 @@ class Request:
 def settle(X: Any, sampler: TripletSampler, request: Request) -> tuple[Plan, int]:
     """The plan and its number of steps, chosen on held-out nodes if λ is "auto"."""
     ways = _ways_to_pose(X, sampler.draw(0, _SAMPLE_TRIPLETS), request)
-    if request.alpha == "auto" and len(sampler.anchors) >= _FEWEST_ANCHORS:
+    if request.alpha == "auto" and len(sampler.anchors) >= FEWEST_ANCHORS:
         search = _Search(X, sampler, request, ways)
         if search.folds:
             best, n_triplets = search.run()
@@ -182,8 +182,10 @@ class _Search:
         finals = self._score(finalists, 4 * self.pilot_steps)
         winner = _best(finals)
         most = _most_triplets(self.request.work(winner.units), self.n_arcs)
-        still_learning = finals[winner] > scores[best] + _WORTH_A_MOVE
-        return winner, most if still_learning else min(most, 10 * self.pilot_triplets)
+        if finals[winner] <= scores[best] + _WORTH_A_MOVE:
+            return winner, min(most, 10 * self.pilot_triplets)
+        # It was still learning, and the fit is longer again and has more nodes.
+        return winner._replace(level=winner.level + 0.5), most
 
     def _score(self, candidates: list[Candidate], n_steps: int) -> dict[Candidate, float]:
         plans = [self.request.plan(candidate) for candidate in candidates]

@@ -16,7 +16,7 @@ from ._triplets import TripletSampler, chunks, differences
 
 FOLDS = 5
 # A held-out node is scored on this many neighbours, each against as many non-neighbours.
-_PANEL = 8
+PANEL = 8
 _ENTRIES_AT_ONCE = 2**21
 
 
@@ -29,7 +29,7 @@ def draw_panels(
     sampler: TripletSampler, anchors: np.ndarray, n_triplets: int, rng: np.random.Generator
 ) -> np.ndarray:
     """About this many triplets for ``panel_aucs``, spread evenly over the anchors."""
-    nodes = np.resize(rng.permutation(anchors), -(-n_triplets // _PANEL)).repeat(_PANEL)
+    nodes = np.resize(rng.permutation(anchors), -(-n_triplets // PANEL)).repeat(PANEL)
     return sampler.around(nodes, rng.random((len(nodes), 3)))
 
 
@@ -56,12 +56,12 @@ def make_folds(
 def panel_aucs(X: Any, panels: np.ndarray, descents: Sequence[Descent]) -> np.ndarray:
     """The AUC of each panel (a column) under each descent (a row). They share one scale."""
     rulers = [descent.ruler() for descent in descents]
-    aucs = np.empty((len(descents), len(panels) // _PANEL))
-    for run in chunks(X, range(aucs.shape[1]), _PANEL):
-        triplets = panels[run.start * _PANEL : run.stop * _PANEL]
+    aucs = np.empty((len(descents), len(panels) // PANEL))
+    for run in chunks(X, range(aucs.shape[1]), PANEL):
+        triplets = panels[run.start * PANEL : run.stop * PANEL]
         deltas = differences(X, triplets, descents[0].plan.scale)
         for row, ruler in zip(aucs, rulers, strict=True):
-            near, far = ruler(deltas).T.reshape(2, -1, _PANEL)
+            near, far = ruler(deltas).T.reshape(2, -1, PANEL)
             # Rounding depends on the order of a sum, and must not break a tie.
             near, far = near.astype(np.float32), far.astype(np.float32)
             signs = np.sign(far[:, None, :] - near[:, :, None])
@@ -69,15 +69,19 @@ def panel_aucs(X: Any, panels: np.ndarray, descents: Sequence[Descent]) -> np.nd
     return aucs
 
 
-def score_fold(X: Any, fold: Fold, plans: Sequence[Plan]) -> np.ndarray:
+def train(X: Any, triplets: np.ndarray, plans: Sequence[Plan]) -> list[Descent]:
     """Train plans of one scale side by side, so that each difference is computed once."""
     descents = [Descent(plan) for plan in plans]
     batch = plans[0].batch_size
-    for run in chunks(X, range(len(fold.training) // batch), batch):
-        deltas = differences(X, fold.training[run.start * batch : run.stop * batch], plans[0].scale)
+    for run in chunks(X, range(len(triplets) // batch), batch):
+        deltas = differences(X, triplets[run.start * batch : run.stop * batch], plans[0].scale)
         for descent in descents:
             descent.advance(deltas)
-    return panel_aucs(X, fold.validation, descents).mean(axis=1)
+    return descents
+
+
+def _score_fold(X: Any, fold: Fold, plans: Sequence[Plan]) -> np.ndarray:
+    return panel_aucs(X, fold.validation, train(X, fold.training, plans)).mean(axis=1)
 
 
 def score_plans(
@@ -87,7 +91,7 @@ def score_plans(
     n_triplets = n_steps * plans[0].batch_size
     groups = list(_groups(plans, -(-effective_n_jobs(n_jobs) // len(folds))))
     scores = Parallel(n_jobs=n_jobs, prefer="threads")(
-        delayed(score_fold)(X, Fold(fold.training[:n_triplets], fold.validation), group)
+        delayed(_score_fold)(X, Fold(fold.training[:n_triplets], fold.validation), group)
         for fold in folds
         for group in groups
     )
