@@ -89,9 +89,10 @@ class App:
         self.page.on("console", self._note_console)
 
     def _note_console(self, message):
-        # Voilà's own page asks a CDN for two icon stylesheets that the dashboard does not use.
-        if message.type == "error" and "fontawesome" not in message.location.get("url", ""):
-            self.problems.append(f"{message.text} {message.location.get('url', '')}")
+        # Voilà's own page asks CDNs for icons and MathJax, which the dashboard does not use.
+        source = message.location.get("url", "")
+        if message.type == "error" and not re.search("/fontawesome-free|/mathjax/", source):
+            self.problems.append(f"{message.text} {source}")
 
     def open(self, tab=None, *, wait=True, **settings):
         query = urlencode({**({"tab": tab} if tab else {}), **settings})

@@ -25,10 +25,10 @@ def test_lab_opens_a_lesson_whose_panel_works_in_its_cell(browser, tmp_path):
         page = app.open(wait=False).page
         page.get_by_text("| Idle").wait_for()
         page.get_by_role("menuitem", name="Run", exact=True).click()
-        page.get_by_role("menuitem", name="Run All Cells", exact=True).click()
+        page.get_by_role("menu").get_by_text("Run All Cells", exact=True).click()
         page.locator(".jp-mod-active", has_text="Exercises").wait_for()
         page.locator(".spml-page").scroll_into_view_if_needed()
         assert app.settle().sentence.endswith("0 of 100 links wrong.")
         assert "After the scramble" in app.press("Reset").sentence
         app.card("recovered").locator(".point").first.wait_for()
-        app.close()
+        page.context.close()
