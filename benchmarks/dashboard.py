@@ -19,15 +19,16 @@ FRAME_SECONDS = 3
 
 COUNT_FRAMES = """async ([cards, seconds]) => {
   const counts = cards.map(() => 0);
-  cards.forEach((card, index) =>
-    document.querySelector(`[data-card=${card}] .spml-figure`).on("plotly_react", () => counts[index]++));
+  const figures = cards.map((card) => document.querySelector(`[data-card=${card}] .spml-figure`));
+  figures.forEach((figure, index) => figure.on("plotly_react", () => counts[index]++));
   await new Promise((done) => setTimeout(done, 1000 * seconds));
   return Math.min(...counts) / seconds;
 }"""
 TIME_PAUSE = """async () => {
   const start = performance.now();
   document.querySelector("[aria-label=Pause]").click();
-  while (document.querySelector(".spml-page").dataset.state !== "idle") await new Promise(requestAnimationFrame);
+  const page = document.querySelector(".spml-page");
+  while (page.dataset.state !== "idle") await new Promise(requestAnimationFrame);
   return (performance.now() - start) / 1000;
 }"""
 
@@ -73,10 +74,8 @@ def live_rows(app, title, cards):
     """Measure a run that has just been started, and is still computing."""
     app.page.wait_for_function("/^Step [1-9]/.test(document.querySelector('.spml-step').innerText)")
     app.page.wait_for_selector(".spml-page:not(.spml-stale)")
-    yield (
-        f"{title}, frames a second",
-        f"{app.page.evaluate(COUNT_FRAMES, [cards, FRAME_SECONDS]):.1f}",
-    )
+    rate = app.page.evaluate(COUNT_FRAMES, [cards, FRAME_SECONDS])
+    yield f"{title}, frames a second", f"{rate:.1f}"
     assert app.page.get_by_label("Pause").is_visible(), "the run ended while it was being measured"
     yield f"{title}, Pause", f"{app.page.evaluate(TIME_PAUSE):.2f} s"
 

@@ -9,9 +9,7 @@ from tests.app.driver import Driver
 
 N_ACTIONS_A_VISIT = 20
 CONTROLS = ".spml-control :is(select, input:is([type=range], [type=checkbox], [type=number]))"
-BUTTONS = (
-    ".spml-transport button, .spml-presets button, .spml-toolbar [role=tab], .spml-text [data-pick]"
-)
+BUTTONS = ":is(.spml-toolbar, .spml-presets) button, .spml-text [data-pick]:nth-child(2)"
 
 # Both choose and act inside the page, so that the element cannot vanish in between.
 CHANGE_A_CONTROL = """(all, [which, where]) => {
@@ -19,15 +17,22 @@ CHANGE_A_CONTROL = """(all, [which, where]) => {
   const input = shown[Math.floor(which * shown.length)];
   if (input.type === "checkbox") return input.click();
   if (input.options) {
-    const offline = [...input.options].filter((o) => !["Downloads", "Yours"].includes(o.parentNode.label));
+    const isOffline = (option) => !["Downloads", "Yours"].includes(option.parentNode.label);
+    const offline = [...input.options].filter(isOffline);
     input.value = offline[Math.floor(where * offline.length)]?.value;
-  } else input.value = +input.min + (input.type === "number" ? Math.floor(where * 9) : where * (input.max - input.min));
+  } else if (input.type === "number") input.value = +input.min + Math.floor(where * 9);
+  else input.value = +input.min + where * (input.max - input.min);
   for (const type of ["input", "change"]) input.dispatchEvent(new Event(type));
 }"""
 PRESS_A_BUTTON = """(all, [which]) => {
-  const shown = all.filter((each) => !each.closest("[hidden]") && !each.previousElementSibling?.dataset.pick);
+  const shown = all.filter((each) => !each.closest("[hidden]"));
   shown[Math.floor(which * shown.length)].click();
 }"""
+DRAG_TO_THE_END = """(sliders) => sliders.forEach((slider) => {
+  slider.max = 1e6;
+  slider.value = 1e6;
+  slider.dispatchEvent(new Event("input"));
+})"""
 
 
 def act_at_random(app, rng):
@@ -38,9 +43,7 @@ def act_at_random(app, rng):
 
 def run_to_the_end(app):
     """Drag the transport bar, if there is one, as far as it goes. Returns the sentence."""
-    app.page.locator(".spml-transport:visible input").evaluate_all(
-        "all => all.forEach((e) => { e.max = 1e6; e.value = 1e6; e.dispatchEvent(new Event('input')) })"
-    )
+    app.page.locator(".spml-transport:visible input").evaluate_all(DRAG_TO_THE_END)
     return app.settle().sentence
 
 

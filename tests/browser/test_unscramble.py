@@ -3,7 +3,7 @@ def drawn_links(app, card, name):
         app.card(card)
         .locator(".spml-figure")
         .evaluate(
-            "(figure, name) => figure._fullData.find((trace) => trace.name === name)?.x?.length / 3 || 0",
+            "(plot, name) => plot._fullData.find((t) => t.name === name)?.x?.length / 3 || 0",
             name,
         )
     )
