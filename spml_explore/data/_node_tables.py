@@ -21,6 +21,10 @@ _INDEX = "(index)"
 _NOT_A_QUANTITY = re.compile(r"0\d+|\d{16,}")
 
 
+class UnmatchedNodes(InputError):
+    """Each file can be read, but they are not about the same nodes."""
+
+
 @dataclass
 class Nodes:
     name: str
@@ -86,7 +90,7 @@ def _id_column(table: Table, links: Links) -> str | None:
     most = max(found.values())
     if most == 0:
         shown = usual[0] if usual else frame.columns[0]
-        raise InputError(
+        raise UnmatchedNodes(
             f"No column of {table.name} holds the nodes of {links.name} "
             f"({some_of(links.ids, 3)}); {shown} has {some_of(map(repr, frame[shown]), 3)}. "
             "Use the same ids in both."
@@ -189,7 +193,7 @@ def join_nodes(links: Links, nodes: Nodes, report: Report) -> tuple[list[str], n
         _match_loosely(links, nodes, positions, report)
     missing = np.flatnonzero(positions < 0)
     if len(missing) == len(positions):
-        raise InputError(
+        raise UnmatchedNodes(
             f"{nodes.name} ({some_of(nodes.ids, 3)}) has none of the nodes of {links.name} "
             f"({some_of(links.ids, 3)}). Use the same ids in both."
         )

@@ -44,6 +44,7 @@ _ID_WORDS = {"id", "uid", "uuid", "guid", "key", "index", "phone", "tel", "unnam
 _CODE_WORDS = {"id", "code", "zip", "postcode", "class", "group", "team", "dept", "department"}
 _WORD = re.compile(r"\w\w+")
 
+_DRAWING = "it looks like part of a drawing of the network"
 _USED, _UNUSED = "Guessed the role", "Left out by default:"
 
 Guess = tuple[str, str]  # a role, and the reason for it
@@ -101,19 +102,31 @@ def value_counts(values: pd.Series) -> dict[str, int]:
     """How often each value occurs, as text, the commonest first and without blanks."""
     codes, texts = distinct_texts(values)
     counts: dict[str, int] = {}
-    for text, count in sorted(zip(texts, np.bincount(codes).tolist(), strict=True)):
+    for text, count in zip(texts, np.bincount(codes).tolist(), strict=True):
         counts[text] = counts.get(text, 0) + count
     # Among two-letter codes, NA is North America or Namibia.
     filled = [text for text in counts if not is_blank(text)]
     if "NA" in counts and filled and all(re.fullmatch("[A-Z]{2}", text) for text in filled):
         filled.append("NA")
-    return {text: counts[text] for text in sorted(filled, key=lambda text: -counts[text])}
+    return {
+        text: counts[text] for text in sorted(sorted(filled), key=counts.__getitem__, reverse=True)
+    }
 
 
 def _guess(column: str, values: pd.Series, siblings: set[str]) -> Guess:
+    if values.dtype.kind in "iufM" and (distinct := values.nunique()) > 1:
+        filled, is_date = values.count(), values.dtype.kind == "M"
+        if reason := _why_not_an_attribute(column, distinct / filled, not is_date, siblings):
+            return "ignore", reason
+        return _guess_date(values, filled) if is_date else _guess_number(column, values)
+    return _guess_from_text(column, values, siblings)
+
+
+def _guess_from_text(column: str, values: pd.Series, siblings: set[str]) -> Guess:
     counts = value_counts(values)
     if not counts:
         return "ignore", "it is empty"
+    filled = sum(counts.values())
     sample = list(counts)[:_SAMPLE]
     sampled = sum(counts[text] for text in sample)
     words = [text for text in sample if not looks_numeric(text)]
@@ -122,10 +135,12 @@ def _guess(column: str, values: pd.Series, siblings: set[str]) -> Guess:
         numeric = len(words) == 1 or strays <= (1 - _MOSTLY) * sampled
     else:  # 1, 2, 3 and "graduate" are categories, but one slip does not spoil a column
         numeric = strays == 0 or (strays == 1 and len(sample) > 3)
-    if reason := _why_not_an_attribute(column, counts, numeric, siblings):
+    if reason := _why_not_an_attribute(column, len(counts) / filled, numeric, siblings):
         return "ignore", reason
+    if all(map(_COLOUR.match, sample)):
+        return "ignore", _DRAWING
     if len(set(map(loose, sample))) == 1:
-        if sum(counts.values()) == len(values) or numeric:
+        if filled == len(values) or numeric:
             return "ignore", f"its only value is {sample[0][:40]!r}"
         return "category", f"marked {sample[0][:40]!r} or left blank"
     if isinstance(values.dtype, pd.CategoricalDtype) or pd.api.types.is_bool_dtype(values):
@@ -134,7 +149,7 @@ def _guess(column: str, values: pd.Series, siblings: set[str]) -> Guess:
         role, reason = _guess_number(column, values)
         return role, reason + (f"; read as blank: {some_of(words, 3)}" if words else "")
     if sum(counts[text] for text in sample if looks_like_date(text)) >= _MOSTLY * sampled:
-        return _guess_date(values, sum(counts.values()))
+        return _guess_date(values, filled)
     return _guess_words(counts)
 
 
@@ -143,7 +158,7 @@ def _words_of(column: str) -> set[str]:
 
 
 def _why_not_an_attribute(
-    column: str, counts: dict[str, int], numeric: bool, siblings: set[str]
+    column: str, distinct_share: float, numeric: bool, siblings: set[str]
 ) -> str | None:
     name = simplified(column)
     if _FROM_ANY_GRAPH_TOOL.search(name) or (numeric and _GRAPH_MEASURE.fullmatch(name)):
@@ -154,10 +169,9 @@ def _why_not_an_attribute(
         or (has_layout and numeric and name in ("x", "y"))
         or (has_rgb and name in ("r", "g", "b", "a"))
         or ((has_layout or has_rgb) and name in _DRAWING_BESIDE_A_LAYOUT)
-        or all(_COLOUR.match(text) for text in counts)
     ):
-        return "it looks like part of a drawing of the network"
-    mostly_distinct = len(counts) > 0.8 * sum(counts.values())
+        return _DRAWING
+    mostly_distinct = distinct_share > 0.8
     if _PERSONAL_NAME.fullmatch(name) or (mostly_distinct and _words_of(column) & _NAME_WORDS):
         return "it names the nodes"
     if mostly_distinct and (_words_of(column) & _ID_WORDS or re.search(r"(user|node)id$", name)):

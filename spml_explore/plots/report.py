@@ -131,7 +131,7 @@ def _affinity_section(model: "LinkModel", result: "LinkEvaluation") -> str:
         return ""
     return _section(
         "What goes with what?",
-        "For the attributes that matter most, blue pairs of values attract and red pairs repel. "
+        "For the attributes that matter most, blue pairs of values attract and orange pairs repel. "
         "An attribute with many values shows its twelve commonest.",
         *(_figure(plot_affinities(table), 400) for table in tables),
     )

@@ -36,7 +36,7 @@ def test_a_file_is_downloaded_once_and_again_if_the_cache_is_damaged(published):
 
 
 def test_a_failed_download_says_why_and_caches_nothing(published, tmp_path):
-    with pytest.raises(InputError, match="Could not download .*SPML_EXPLORE_DATA"):
+    with pytest.raises(InputError, match=r"Could not download .*SPML_EXPLORE_DATA"):
         FILE.fetch()
     published.write_bytes(b"something else")
     with pytest.raises(InputError, match="arrived damaged"):

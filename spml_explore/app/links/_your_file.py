@@ -3,10 +3,14 @@
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
-from spml_explore.data import AttributeEncoder, InputError, Network, read_network
-from spml_explore.data._roles import ROLES, notes_apart_from_roles
+from spml_explore.data import InputError, Network, read_network
+from spml_explore.data._node_tables import UnmatchedNodes
+from spml_explore.data._report import count_of
+from spml_explore.data._roles import ROLES, guess_roles, notes_apart_from_roles, value_counts
+from spml_explore.data._values import cell_text
 
 from .._content import Form, Html, Question, Table, escape
 from .._layout import Card, View
@@ -15,7 +19,7 @@ from .._sources import YOUR_FILE
 from .._worker import Waiting
 
 _MAX_COLUMNS = 100
-_PREVIEW_ROWS, _PREVIEW_COLUMNS = 8, 10
+_PREVIEW_VALUES = 8
 _DIRECTIONS = {"auto": "As the file says", "no": "Undirected", "yes": "Directed"}
 
 
@@ -58,13 +62,15 @@ COLUMNS_VIEW = View(
     ("columns preview", "columns report"),
     (
         Card("columns", "What each column is", "Change any guess, and the model learns again."),
-        Card("preview", "The first nodes"),
+        Card("preview", "What the columns hold"),
         Card("report", "How the data was read"),
     ),
     columns=(2, 3),
 )
 
-_WHAT_TO_BRING = {
+_WHAT_TO_BRING: dict[str, Any] = {
+    "roles": Form([]),
+    "columns.note": "",
     "columns": "Each column of your node table will appear here, with the role guessed for it.",
     "preview.title": "Links: a row for each",
     "preview.note": "Weights are optional. An adjacency matrix also works.",
@@ -102,21 +108,21 @@ def _reading_options(settings: FileSettings) -> dict[str, Any]:
 
 def _files(settings: FileSettings) -> tuple:
     """Links, then nodes. Both may be dropped in the first box: the reader tells them apart."""
-    if len(settings.links_file) > 2:
-        raise InputError("Choose one file of links and at most one of nodes.")
-    return (
-        settings.links_file
-        if len(settings.links_file) == 2
-        else (*settings.links_file, *settings.nodes_file)
-    )
+    files = (*settings.links_file, *settings.nodes_file)
+    if len(files) > 2:
+        raise InputError("That makes more than two files. Keep one of links and one of nodes.")
+    return files
 
 
 def read_files(settings: FileSettings) -> Network:
     if not settings.links_file:
-        raise Waiting(
-            "Choose a file of links, and a table of the nodes.", **_WHAT_TO_BRING, roles=Form([])
-        )
-    return read_network(*(file.open() for file in _files(settings)), **_reading_options(settings))
+        raise Waiting("Choose a file of links, and a table of the nodes.", **_WHAT_TO_BRING)
+    files = [file.open() for file in _files(settings)]
+    try:
+        return read_network(*files, **_reading_options(settings))
+    except UnmatchedNodes as error:
+        # A new pair of files arrives one at a time, so the first must stay.
+        raise Waiting(str(error), **_WHAT_TO_BRING) from error
 
 
 def reading_code(settings: FileSettings) -> str:
@@ -141,8 +147,8 @@ def draw_columns(settings: FileSettings, net: Network) -> dict[str, Any]:
     notes = notes_apart_from_roles(net.report)
     items = "".join(f"<li>{escape(note)}</li>" for note in notes)
     contents: dict[str, Any] = {
-        "preview": lambda: _preview(net),
-        "preview.note": f"{len(net):,} nodes and {net.n_links:,} links in all.",
+        "preview": _preview(net),
+        "report.note": _size_and_weights(net),
         "report": Html(f"<ul>{items}</ul>") if notes else "Nothing was skipped or merged.",
         "roles": Form([]),
         "columns.note": "",
@@ -162,7 +168,7 @@ def draw_columns(settings: FileSettings, net: Network) -> dict[str, Any]:
 
 
 def _role_questions(net: Network) -> list[Question]:
-    guesses = AttributeEncoder.guess_roles(net.attributes.iloc[:, :_MAX_COLUMNS])
+    guesses = guess_roles(net.attributes.iloc[:, :_MAX_COLUMNS])
     return [
         Question(column, ROLES, unanswered=f"{role} (guessed)", note=reason[0].upper() + reason[1:])
         for column, role, reason in guesses.itertuples()
@@ -170,9 +176,17 @@ def _role_questions(net: Network) -> list[Question]:
 
 
 def _preview(net: Network) -> Table:
-    first = net.attributes.iloc[:_PREVIEW_ROWS, :_PREVIEW_COLUMNS]
-    # As text, so that a year is not rounded to three digits.
-    shown = first.astype(str).where(first.notna())
-    if "id" not in shown:
-        shown.insert(0, "id", first.index)
-    return Table(shown)
+    shown = net.attributes.iloc[:, :_MAX_COLUMNS]
+    rows = [("(id)", ", ".join(net.ids[:_PREVIEW_VALUES]), len(net), 0)]
+    for column, values in shown.items():
+        first = ", ".join(cell_text(value) or "(blank)" for value in values.head(_PREVIEW_VALUES))
+        rows.append((column, first[:300], len(value_counts(values)), values.isna().sum()))
+    return Table(pd.DataFrame(rows, columns=["column", "first values", "distinct", "blank"]))
+
+
+def _size_and_weights(net: Network) -> str:
+    size = f"{count_of(len(net), 'node')} and {count_of(net.n_links, 'link')}."
+    if not net.n_links or np.ptp(net.adjacency.data) == 0:
+        return size
+    least, median, most = np.quantile(net.adjacency.data, [0, 0.5, 1])
+    return f"{size} Weights run from {least:g} to {most:g}, and their median is {median:g}."
