@@ -1,7 +1,8 @@
 """Solving x = b + P·x, the equation behind every walk in the package."""
 
+import math
 import warnings
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import sparse
@@ -11,7 +12,6 @@ from . import _sweeps
 
 _BLOCK = 8  # right-hand sides solved together: one cache line of each vector
 _FEWEST_FOR_A_BLOCK = 3
-_OVER_RELAXATION = 1.2
 
 
 class Solution(NamedTuple):
@@ -77,14 +77,16 @@ class FixedPoint:
         self.symmetric = bool(scalable[counts > 0].all()) and is_symmetric(weights)
         if self.symmetric:
             # Rows of like length together keep branches predictable, and the hubs in cache.
-            self._order = np.argsort(counts, kind="stable")
+            rarer = counts[weights.indices] < np.repeat(counts, counts)
+            n_rarer = np.diff(np.append(0, rarer.cumsum())[weights.indptr])
+            self._order = np.lexsort((n_rarer, counts))
             left, right = (np.sqrt(np.where(scalable, side, 1.0)) for side in (rows, columns))
             both = left * right / np.sqrt(stay)
             self._x_scale = (left / right / np.sqrt(stay))[self._order]
             self._b_scale = 1 / (self._x_scale * stay[self._order])
             lower = sparse.tril(self._reorder(scaled(weights, both, both)), -1, format="csr")
-            self._triangles = _bare(lower), _bare(lower.T.tocsr())
-            self._bound = 1 / self._b_scale / _OVER_RELAXATION + (1 / self._b_scale) @ lower
+            self._matrices = [_bare(lower), _bare(lower.T.tocsr())]
+            self._bound = 1 / self._b_scale + (1 / self._b_scale) @ lower
         else:
             # Components come after those they depend on, so an acyclic graph takes one sweep.
             _, components = csgraph.connected_components(weights, connection="strong")
@@ -92,7 +94,7 @@ class FixedPoint:
             self._x_scale, self._b_scale = np.ones(n), 1 / stay[self._order]
             matrix = self._reorder(scaled(weights, rows / stay, columns))
             upper = sparse.triu(matrix, 1, format="csr")
-            self._matrix = _bare(sparse.tril(matrix, -1, format="csr") + upper)
+            self._matrices = [_bare(sparse.tril(matrix, -1, format="csr") + upper)]
             self._bound = stay[self._order] @ upper
         self._place = np.argsort(self._order)
 
@@ -101,8 +103,8 @@ class FixedPoint:
 
     @property
     def nbytes(self) -> int:
-        parts = self._triangles if self.symmetric else (self._matrix,)
-        return sum(array.nbytes for part in parts for array in part) + 5 * self._bound.nbytes
+        links = sum(array.nbytes for matrix in self._matrices for array in matrix)
+        return links + 5 * self._bound.nbytes
 
     def solve(self, b: np.ndarray, *, tol: float = 1e-10, max_iter: int = 10_000) -> Solution:
         """Solve for a vector, or for each column of an n × k array, until the residual's L1 norm
@@ -121,14 +123,23 @@ class FixedPoint:
         self, sides: np.ndarray, width: int, tol: float, max_iter: int
     ) -> tuple[np.ndarray, int, float]:
         sizes = np.abs(sides).sum(axis=1, keepdims=True)
-        block = np.zeros((len(self._order), width))
-        block[:, : len(sides)] = (sides.take(self._order, 1) * self._b_scale * reciprocal(sizes)).T
-        problem = self._bound, block, (0,) * width, float(tol), int(max_iter)
-        if self.symmetric:
-            x, *progress = _sweeps.conjugate_gradients(*self._triangles, _OVER_RELAXATION, *problem)
-        else:
-            x, *progress = _sweeps.gauss_seidel(self._matrix, *problem)
-        return (x.T[: len(sides)] * self._x_scale * sizes).take(self._place, 1), *progress
+        work = _aligned_zeros(5 if self.symmetric else 2, len(self._order), width)
+        b = sides.take(self._order, axis=1) * self._b_scale * reciprocal(sizes)
+        work[1, :, : len(sides)] = b.T
+        kernel: Any = _sweeps.conjugate_gradients if self.symmetric else _sweeps.gauss_seidel
+        n_iter, residual = kernel(
+            *self._matrices, self._bound, work, (0,) * width, float(tol), int(max_iter)
+        )
+        x = work[0].T[: len(sides)] * self._x_scale * sizes
+        return x.take(self._place, axis=1), n_iter, residual
+
+
+def _aligned_zeros(*shape: int) -> np.ndarray:
+    """Zeros that start on a cache line, so that no row of a block straddles two."""
+    size = math.prod(shape)
+    room = np.zeros(size + _BLOCK)
+    start = -room.ctypes.data // room.itemsize % _BLOCK
+    return room[start : start + size].reshape(shape)
 
 
 def _bare(matrix: sparse.csr_array) -> _sweeps.Csr:
