@@ -22,10 +22,16 @@ def server():
 @pytest.fixture
 def app(browser, server):
     """A page not yet opened. The test fails on any console error or traceback."""
-    logged = len(server.log.read_text())
     page = App(browser, server.address)
+
+    def note_traceback(frame):
+        # The kernel's stderr travels over the websocket, though Voilà never shows it.
+        text = frame if isinstance(frame, str) else frame.decode(errors="replace")
+        if "Traceback (most recent call last)" in text or '"ename"' in text:
+            page.problems.append(text[-3000:])
+
+    page.page.on("websocket", lambda socket: socket.on("framereceived", note_traceback))
     yield page
     problems = list(page.problems)
     page.close()
     assert problems == []
-    assert "A panel failed" not in server.log.read_text()[logged:]
