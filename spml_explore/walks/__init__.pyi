@@ -1,5 +1,6 @@
 from ._adsorption import Adsorption as Adsorption
 from ._guided import GuidedWalk as GuidedWalk
+from ._guided_evaluation import evaluate_guided_walk as evaluate_guided_walk
 from ._random_walk import RandomWalk as RandomWalk
 from ._recommender import AdsorptionRecommender as AdsorptionRecommender
 from ._recommender_evaluation import RecommendationEvaluation as RecommendationEvaluation
