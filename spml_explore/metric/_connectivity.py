@@ -120,7 +120,7 @@ def _cheapest_tree(distances: np.ndarray) -> np.ndarray:
 
 def _check_points(points: Any) -> np.ndarray:
     try:
-        matrix = points if sparse.issparse(points) else np.asarray(points, dtype=float)
+        matrix: Any = points if sparse.issparse(points) else np.asarray(points, dtype=float)
     except (TypeError, ValueError) as error:
         raise InputError(f"points must be a matrix of numbers ({error}).") from error
     if matrix.ndim != 2 or 0 in matrix.shape:

@@ -17,11 +17,17 @@ from ._forms import FullMetric
 from ._swaps import Swap, violated_swaps
 
 _LEAST_MARGIN = 1e-8
+# A round adds a cut for every few unknowns in M, so that more features need few more rounds.
 _UNKNOWNS_PER_CUT = 3
-_PATIENCE = 6
+# A graph that cannot be preserved is given up after so many rounds that each mend less than this.
+_PATIENCE, _LEAST_PROGRESS = 6, 0.01
 _KEPT_SWAPS = 1500
 
 Status = Literal["searching", "preserved", "impossible"]
+
+
+class SolverError(ArithmeticError):
+    """Clarabel could not solve a program, which proves nothing about the graph."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,9 +66,10 @@ def cut_by_cut(X: np.ndarray, truth: sparse.csr_array, rule: str) -> Iterator[Ex
         distances = squared_distances(embedding)
         implied = adjacency_of(implied_links(distances, rule, degrees), len(X), directed=directed)
         wrong = links_of(implied > truth, directed=directed)
-        idle += status == "impossible"
+        progressed = len(wrong) < fewest * (1 - _LEAST_PROGRESS)
+        idle = 0 if progressed or status == "searching" else idle + 1
         if len(wrong) < fewest:
-            best, fewest, idle = (metric, embedding), len(wrong), 0
+            best, fewest = (metric, embedding), len(wrong)
         if not len(wrong):
             status = "preserved"
         elif not n_unknowns:
@@ -176,11 +183,16 @@ def _least_violation(gains: np.ndarray) -> np.ndarray:
 def _solve(cost: np.ndarray, rows: sparse.sparray, limits: np.ndarray, cones: list) -> np.ndarray:
     """Minimise cost · x, with limits − rows · x in the cones."""
     settings = clarabel.DefaultSettings()
-    settings.verbose = False
+    settings.verbose, settings.max_threads = False, 1
+    # The default is too weak for the many parallel cuts that categories give.
+    settings.static_regularization_constant = 1e-6
     settings.tol_gap_abs = settings.tol_gap_rel = settings.tol_feas = _LEAST_MARGIN / 10
     flat = sparse.csc_array((len(cost), len(cost)))
     solver = clarabel.DefaultSolver(flat, cost, sparse.csc_array(rows), limits, cones, settings)
-    return np.array(solver.solve().x)
+    solution = solver.solve()
+    if solution.status not in (clarabel.SolverStatus.Solved, clarabel.SolverStatus.AlmostSolved):
+        raise SolverError(str(solution.status))
+    return np.array(solution.x)
 
 
 def _side(size: int) -> int:

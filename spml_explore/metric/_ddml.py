@@ -222,7 +222,7 @@ class DDML(MetricLearner):
 def _settle(X: Any, links: sparse.csr_array, options: dict[str, Any]) -> tuple[DegreePlan, int]:
     """The plan and its number of steps. Whatever is "auto" is as SPML would choose it."""
     seed = draw_seed(options["random_state"])
-    tuned = SPML(**options | {"random_state": seed})
+    tuned = SPML(**options).set_params(random_state=seed)
     if options["metric"] == "auto" and X.shape[1] > _MOST_FULL_FEATURES:
         tuned.set_params(metric="diagonal")  # SPML might choose low rank, which DDML lacks.
     tuned.partial_fit(X, links, n_steps=0)

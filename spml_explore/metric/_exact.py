@@ -2,6 +2,8 @@
 
 import warnings
 from collections.abc import Iterator
+from contextlib import suppress
+from itertools import islice
 from numbers import Integral
 from typing import Any, ClassVar, Self
 
@@ -14,7 +16,7 @@ from sklearn.utils._param_validation import Interval, StrOptions
 from ..data._errors import InputError
 from ._base import MetricLearner
 from ._connectivity import RULES, check_undirected
-from ._cutting import ExactStep, cut_by_cut, feature_spread
+from ._cutting import ExactStep, SolverError, cut_by_cut, feature_spread
 from ._forms import FullMetric
 
 MAX_NODES = 500
@@ -60,7 +62,9 @@ class ExactSPML(MetricLearner):
             pass
         best = f"The best found gets {self.n_wrong_:,} of {self.n_links_:,} links wrong."
         if not self.converged_:
-            message = f"No preserving metric was found in max_cuts={self.max_cuts} cuts. {best}"
+            message = (
+                f"ExactSPML stopped undecided at cut {self.n_cuts_} of {self.max_cuts}. {best}"
+            )
             warnings.warn(message, ConvergenceWarning, stacklevel=2)
         elif not self.preserved_:
             message = f"No metric preserves this graph under the {self.connectivity} rule. {best}"
@@ -88,14 +92,14 @@ class ExactSPML(MetricLearner):
 
     def _follow(self, X: np.ndarray, truth: sparse.csr_array) -> Iterator[ExactStep]:
         self.n_links_ = truth.nnz if self.connectivity == "knn" else truth.nnz // 2
-        for step in cut_by_cut(X, truth, self.connectivity):
-            self._metric = FullMetric(step.best_metric.copy(), feature_spread(X))
-            self.n_cuts_, self.n_wrong_ = step.cut, step.best_n_wrong
-            self.preserved_ = step.status == "preserved"
-            self.converged_ = step.status != "searching"
-            yield step
-            if step.cut == self.max_cuts:
-                return
+        # If the solver fails, the best metric so far stands, and converged_ says how far it got.
+        with suppress(SolverError):
+            for step in islice(cut_by_cut(X, truth, self.connectivity), self.max_cuts + 1):
+                self._metric = FullMetric(step.best_metric.copy(), feature_spread(X))
+                self.n_cuts_, self.n_wrong_ = step.cut, step.best_n_wrong
+                self.preserved_ = step.status == "preserved"
+                self.converged_ = step.status != "searching"
+                yield step
 
 
 def _check_tree(links: sparse.csr_array) -> None:

@@ -3,6 +3,8 @@
 A linear program over each node's cheapest pairs is tightened by blossom inequalities, and every
 other pair is priced against its duals. That nearly always ends on a whole-number solution, which
 the duals prove optimal. Otherwise branch and bound finishes on the pairs that could still matter.
+
+Costs count as tied within 1e-7 of a likely link's cost, or 1e-12 of the greatest cost.
 """
 
 from typing import Any
@@ -13,6 +15,8 @@ from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
 _TOLERANCE = 1e-9
+_TIE_BREAK = 1e-7
+_WIDEST_RANGE = 1e5
 _SPARE_CANDIDATES = 4
 _MAX_BLOSSOM_ROUNDS = 200
 _OPTIONS: dict[str, Any] = {
@@ -20,7 +24,7 @@ _OPTIONS: dict[str, Any] = {
     "presolve": "off",
     "dual_feasibility_tolerance": _TOLERANCE,
     "mip_rel_gap": 0.0,
-    "mip_abs_gap": 0.0,
+    "mip_abs_gap": _TIE_BREAK,
 }
 
 
@@ -48,7 +52,7 @@ def cheapest_graph(costs: np.ndarray, gains: np.ndarray, n_links: int) -> np.nda
     allowed = np.pad(~np.tri(n, dtype=bool), (0, 1))
     least, unit = _level_and_unit(costs[allowed[:n, :n]], 2 * n_links)
     level = np.quantile(gains, 1 - 2 * n_links / gains.size)
-    unit = max(unit, 1e-6 * np.ptp(gains))
+    unit = max(unit, np.ptp(gains) / _WIDEST_RANGE)
     program = _Program(
         np.pad((costs - least) / unit, (0, 1)),
         allowed,
@@ -83,7 +87,10 @@ class _Program:
     ) -> None:
         """``allowed`` flags pairs i < j. ``likely`` is about how many of them each node takes."""
         n = len(degrees)
-        self.costs, self.outside, self.degrees = costs, allowed, degrees
+        # Among tied pairs, as categories give, each cut would only move the fraction elsewhere.
+        jitter = np.random.default_rng(0).random((n, n))
+        self.costs = costs + _TIE_BREAK * (jitter + jitter.T)
+        self.outside, self.degrees = allowed, degrees
         self.batch = likely + _SPARE_CANDIDATES
         self.pairs = np.empty((0, 2), dtype=np.intp)
         self.values = np.empty(0)
@@ -115,8 +122,11 @@ class _Program:
         # Nesting new blossoms round the binding ones, as Edmonds does, saves most of the rounds.
         binding = self.blossoms[self.duals[n:] != 0]
         nested = clumps | (clumps @ binding.T @ binding)
-        grew = (nested != clumps).any(axis=1)
-        return self._add_violated(np.vstack([clumps, nested[grew]]))
+        # Within a set of tied pairs the fraction could move at no cost, so cut round all of it.
+        free = np.abs(self.highs.getSolution().col_dual) < 100 * _TIE_BREAK
+        tied = _clumps(n, self.pairs[free | loose])
+        candidates = np.vstack([clumps, nested, tied[tied @ clumps.any(axis=0)]])
+        return self._add_violated(np.array(list({c.tobytes(): c for c in candidates}.values())))
 
     def _add_violated(self, members: np.ndarray) -> bool:
         """For nodes W and pairs F that leave them: x(within W) + x(F) ≤ ⌊(b(W) + |F|) / 2⌋."""
@@ -178,14 +188,9 @@ class _Program:
         if not allowed.any():
             return False
         n = len(costs)
-        widest = min(counts.max(), n)
-        # Rolling each row to start at its own node spreads tied pairs evenly over the nodes.
-        rows = np.arange(n)[:, None]
-        rolled = (rows + np.arange(n)) % n
-        offered = np.where(allowed | allowed.T, costs, np.inf)[rows, rolled]
-        order = np.argsort(offered, axis=1, kind="stable")[:, :widest]
+        order = np.argsort(np.where(allowed | allowed.T, costs, np.inf), axis=1)
         chosen = np.zeros((n, n), dtype=bool)
-        chosen[rows, rolled[rows, order]] = np.arange(widest) < counts[:, None]
+        np.put_along_axis(chosen, order, np.arange(n) < counts[:, None], axis=1)
         self._add_pairs(np.argwhere((chosen | chosen.T) & allowed))
         return True
 
@@ -200,9 +205,8 @@ class _Program:
         rows = np.concatenate([first, second, len(self.degrees) + blossom])
         order = np.argsort(columns, kind="stable")
         starts = np.searchsorted(columns[order], np.arange(count))
-        bounds = np.zeros(count), np.ones(count)
-        entries = len(rows), starts, rows[order], np.ones(len(rows))
-        self.highs.addCols(count, costs, *bounds, *entries)
+        lower, upper, ones = np.zeros(count), np.ones(count), np.ones(len(rows))
+        self.highs.addCols(count, costs, lower, upper, len(rows), starts, rows[order], ones)
         self.pairs = np.vstack([self.pairs, pairs])
 
     def _add_rows(self, lower: np.ndarray, upper: np.ndarray, rows: sparse.csr_array) -> None:
@@ -223,5 +227,5 @@ def _level_and_unit(costs: np.ndarray, count: int) -> tuple[float, float]:
     above = costs[costs > least] - least
     if not len(above):
         return least, 1.0
-    rank = min(count, len(above) - 1)
-    return least, max(np.partition(above, rank)[rank], 1e-12 * above.max())
+    # If the likely links nearly tie, the others must not grow beyond what HiGHS can add up.
+    return least, max(np.quantile(above, min(count / len(costs), 1)), above.max() / _WIDEST_RANGE)

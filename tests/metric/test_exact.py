@@ -7,7 +7,7 @@ from scipy import sparse
 from sklearn.base import clone
 from sklearn.exceptions import ConvergenceWarning
 
-from spml_explore.data import InputError
+from spml_explore.data import AttributeEncoder, InputError, load_dataset
 from spml_explore.examples import make_scramble
 from spml_explore.metric import ExactSPML
 from tests.metric import naive_graphs as naive
@@ -83,9 +83,18 @@ def test_features_unrelated_to_the_graph_end_with_a_usable_metric(rule, n_values
     assert 0 < np.trace(exact.get_mahalanobis_matrix()) < np.inf
 
 
+@pytest.mark.parametrize("columns", [slice(20), slice(-10, None)])
+def test_real_categories_with_their_ties_end_promptly(data_folder, columns):
+    net = load_dataset("harvard")
+    X = AttributeEncoder().fit_transform(net.attributes)[:150, columns]
+    with pytest.warns(UserWarning, match="No metric preserves"):
+        exact = ExactSPML().fit(X, net.adjacency[:150, :150])
+    assert 0 < exact.n_cuts_ < 40
+
+
 def test_running_out_of_cuts_warns():
     scramble = make_scramble(random_state=0)
-    with pytest.warns(ConvergenceWarning, match="max_cuts=1"):
+    with pytest.warns(ConvergenceWarning, match="undecided at cut 1 of 1"):
         exact = ExactSPML(max_cuts=1).fit(scramble.features, scramble.adjacency)
     assert (exact.n_cuts_, exact.converged_, exact.preserved_) == (1, False, False)
 
