@@ -59,7 +59,9 @@ def attention():
         "generated": make_social_log(random_state=0),
     }
     for name, log in logs.items():
-        print_frame(name, evaluate_influence(log))
+        scores = evaluate_influence(log)
+        scores.loc["Influence, smoothing 1"] = evaluate_influence(log, smoothing=1).loc["Influence"]
+        print_frame(name, scores)
         graph = influence_graph(log)
         print(graph, InfluencePassivity().fit(graph).report_)
 

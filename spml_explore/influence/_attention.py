@@ -22,6 +22,7 @@ def evaluate_influence(
     *,
     construction: str = "auto",
     min_items: int = 3,
+    smoothing: float = 0.0,
     test_size: float = 0.3,
     n_early: int = 1,
     random_state: int | None = 0,
@@ -30,7 +31,8 @@ def evaluate_influence(
 
     The newest ``test_size`` of the items are held out, and scores are fitted to the posts made
     before the first of them. An item's prediction is the mean score of its first ``n_early``
-    posters; its attention is the number of users who post it after them.
+    posters; its attention is the number of users who post it after them. The first three
+    options are ``influence_graph``'s.
 
     Returns
     -------
@@ -59,7 +61,9 @@ def evaluate_influence(
         )
 
     past = SocialLog(log.follows, posts[posts["time"] < cut])
-    graph = influence_graph(past, construction=construction, min_items=min_items)
+    graph = influence_graph(
+        past, construction=construction, min_items=min_items, smoothing=smoothing
+    )
     scores = rank_influence(graph).drop(columns=["Passivity", "Component"])
     future = posts[posts["item"].isin(held_out)].drop_duplicates(["item", "user"])
     early = future.groupby("item").head(n_early)

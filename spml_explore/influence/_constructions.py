@@ -15,7 +15,9 @@ from ._graphs import follow_arcs, tails
 CONSTRUCTIONS = ("auto", "retweet", "retweet-follower", "co-mention")
 
 
-def influence_graph(log: SocialLog, *, construction: str = "auto", min_items: int = 3) -> Network:
+def influence_graph(
+    log: SocialLog, *, construction: str = "auto", min_items: int = 3, smoothing: float = 0.0
+) -> Network:
     """The graph whose arc i → j weighs the share of i's items that j took up.
 
     Parameters
@@ -26,6 +28,9 @@ def influence_graph(log: SocialLog, *, construction: str = "auto", min_items: in
         log marks reposts, and otherwise "co-mention".
     min_items : int
         Users who posted fewer distinct items get no arcs.
+    smoothing : float
+        Counts this many more items as ignored on every arc. In a small log, 1 keeps weights off
+        exactly 1, through which influence drains to a few users.
 
     Returns
     -------
@@ -34,15 +39,16 @@ def influence_graph(log: SocialLog, *, construction: str = "auto", min_items: in
         ``Followers`` (if the log has follows), ``H-index`` and ``Mean reposts``.
     """
     check_number(min_items, "min_items", at_least=1, whole=True)
+    check_number(smoothing, "smoothing", at_least=0)
     follows = follow_arcs(log.follows)
     construction = _settle(construction, log, follows)
     n = len(log.follows)
     posts = _posts_with_items(log, construction)
     if construction == "co-mention":
-        shares, reposts = _co_mentions(posts, follows)
+        shares, reposts = _co_mentions(posts, follows, smoothing)
     else:
         among = follows if construction == "retweet-follower" else None
-        shares, reposts = _retweets(posts, n, among)
+        shares, reposts = _retweets(posts, n, among, smoothing)
 
     n_items = _rows_each(reposts, n)
     active = n_items >= min_items
@@ -100,7 +106,7 @@ def _posts_with_items(log: SocialLog, construction: str) -> pd.DataFrame:
 
 
 def _retweets(
-    posts: pd.DataFrame, n: int, follows: sparse.csr_array | None
+    posts: pd.DataFrame, n: int, follows: sparse.csr_array | None, smoothing: float
 ) -> tuple[sparse.csr_array, pd.DataFrame]:
     """The shares, and the number of reposts of each user's each item."""
     taken = posts[(posts["repost_of"] >= 0) & (posts["repost_of"] != posts["user"])]
@@ -112,13 +118,13 @@ def _retweets(
     if follows is not None and len(taken):
         taken = taken[follows[taken["reader"].to_numpy(), taken["user"].to_numpy()] > 0]
     shares = sparse.csr_array((np.ones(len(taken)), (taken["user"], taken["reader"])), (n, n))
-    shares.data /= _rows_each(posted, n)[tails(shares)]
+    shares.data /= _rows_each(posted, n)[tails(shares)] + smoothing
     reposts = taken.groupby(["user", "item"]).size().rename("reposts")
     return shares, posted.join(reposts, on=["user", "item"]).fillna(0).reset_index(drop=True)
 
 
 def _co_mentions(
-    posts: pd.DataFrame, follows: sparse.csr_array
+    posts: pd.DataFrame, follows: sparse.csr_array, smoothing: float
 ) -> tuple[sparse.csr_array, pd.DataFrame]:
     """The shares, and the number of followers who posted each user's each item later."""
     from ._kernels import count_co_mentions
@@ -131,7 +137,7 @@ def _co_mentions(
     later, common, reposts = count_co_mentions(
         *(np.array(column, np.int64) for column in (*columns, firsts["item"], firsts["time"]))
     )
-    shares.data = later / np.maximum(later + n_items[tails(shares)] - common, 1)
+    shares.data = later / np.maximum(later + n_items[tails(shares)] - common + smoothing, 1)
     return shares, firsts.assign(reposts=reposts)
 
 

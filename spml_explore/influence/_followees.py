@@ -1,5 +1,6 @@
 """The experiment of hiding a follow and recommending it back."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -12,6 +13,7 @@ from ._graphs import heads, tails
 from ._homophily import topic_distance
 
 _ARCS_AT_ONCE = 32  # each holds a score for every user
+_METHODS = ("TwitterRank", "In-degree", "PageRank", "Topic-sensitive PageRank")
 
 
 def evaluate_followees(
@@ -23,12 +25,14 @@ def evaluate_followees(
     n_arcs: int = 30,
     n_strangers: int = 10,
     random_state: int | None = 0,
+    progress: Callable[[float], None] | None = None,
 ) -> pd.DataFrame:
     """Hide a follow, rank again, and count the strangers who outrank the hidden friend.
 
     Topic methods rank as the follower perceives. ``n_arcs`` follows are drawn in each of eight
     ways: from the top or bottom tenth by the friend's followers, by the friend's posts and by the
-    pair's distance in topic, and from the mutual and the one-way follows.
+    pair's distance in topic, and from the mutual and the one-way follows. ``progress`` is told
+    the share of the work that is done.
 
     Returns
     -------
@@ -57,7 +61,7 @@ def evaluate_followees(
         [_friend_and_strangers(community, arc, n_strangers, rng) for arc in hidden]
     )
     outranking = {}
-    for method, scores in scores_without(community, hidden, candidates, damping).items():
+    for method, scores in scores_without(community, hidden, candidates, damping, progress).items():
         friend, strangers = scores[:, :1], scores[:, 1:]
         tied = np.isclose(strangers, friend, rtol=1e-7, atol=1e-11)
         outranking[method] = np.where(tied, 0.5, strangers > friend).sum(axis=1)
@@ -89,23 +93,26 @@ def _friend_and_strangers(
 
 
 def scores_without(
-    community: Community, arcs: np.ndarray, candidates: np.ndarray, damping: float
+    community: Community,
+    arcs: np.ndarray,
+    candidates: np.ndarray,
+    damping: float,
+    progress: Callable[[float], None] | None = None,
 ) -> dict[str, np.ndarray]:
     """Each method's scores for row i of ``candidates``, once arc i is removed."""
-
-    def scores(walk: Any) -> np.ndarray:
-        parts = [slice(i, i + _ARCS_AT_ONCE) for i in range(0, len(arcs), _ARCS_AT_ONCE)]
-        return np.concatenate(
-            [np.take_along_axis(walk.ranks_without(arcs[p]).T, candidates[p], 1) for p in parts]
-        )
-
-    def perceived(make_walk: Any) -> np.ndarray:
-        by_topic = enumerate(community.interests[arcs[:, 0]].T)
-        return np.sum([w[:, None] * scores(make_walk(topic, damping)) for topic, w in by_topic], 0)
-
-    return {
-        "TwitterRank": perceived(community.twitterrank),
-        "In-degree": community.followers[candidates] - (candidates == arcs[:, 1:]),
-        "PageRank": scores(community.pagerank(None, damping)),
-        "Topic-sensitive PageRank": perceived(community.pagerank),
-    }
+    scores = {method: np.zeros(candidates.shape) for method in _METHODS}
+    scores["In-degree"] += community.followers[candidates] - (candidates == arcs[:, 1:])
+    interests = community.interests[arcs[:, 0]]
+    walks: list[tuple[str, Any, int | None]] = [("PageRank", community.pagerank, None)]
+    for each in range(interests.shape[1]):
+        walks.append(("TwitterRank", community.twitterrank, each))
+        walks.append(("Topic-sensitive PageRank", community.pagerank, each))
+    for done, (method, make_walk, topic) in enumerate(walks):
+        walk = make_walk(topic, damping)
+        for start in range(0, len(arcs), _ARCS_AT_ONCE):
+            if progress is not None:
+                progress((done + start / len(arcs)) / len(walks))
+            part = slice(start, start + _ARCS_AT_ONCE)
+            ranks = np.take_along_axis(walk.ranks_without(arcs[part]).T, candidates[part], 1)
+            scores[method][part] += ranks if topic is None else ranks * interests[part, topic, None]
+    return scores

@@ -11,7 +11,7 @@ from ._follow_walks import Community
 from ._graphs import heads
 
 _MANY_FRIENDS = 30
-_MOST_STRANGERS = 2000
+_MOST_USERS = _MOST_STRANGERS = 2000
 _QUESTIONS = ["Followed against not followed", "Mutual against one-way"]
 
 
@@ -29,8 +29,8 @@ def measure_homophily(
     nearer than one-way friends?
 
     Each is a one-sided test at ``level``: Welch's above 30 friends, and otherwise the rank-sum
-    test. A user with under two people on either side is not tested. Where over 2,000 users are
-    not followed, a sample stands for them.
+    test. A user with under two people on either side is not tested. In a large network, 2,000
+    users are drawn for testing, and 2,000 stand for those whom a user does not follow.
 
     Returns
     -------
@@ -45,7 +45,8 @@ def measure_homophily(
     interests, n = community.interests, len(community.interests)
     mutual = community.follows.multiply(community.follows.T).tocsr()
     results: dict[str, list[tuple[bool, float, float]]] = {question: [] for question in _QUESTIONS}
-    for user in np.flatnonzero(np.diff(community.follows.indptr) >= 2):
+    testable = np.flatnonzero(np.diff(community.follows.indptr) >= 2)
+    for user in rng.permutation(testable)[:_MOST_USERS].tolist():
         friends = heads(community.follows, user)
         drawn = rng.choice(n, min(n, _MOST_STRANGERS + len(friends) + 1), replace=False)
         strangers = drawn[~np.isin(drawn, [user, *friends])]

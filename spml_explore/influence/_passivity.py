@@ -35,7 +35,7 @@ class InfluencePassivity(BaseEstimator):
         that with the most arcs first. −1 marks a node with no arcs out, or none in.
     n_components_ : int
     report_ : Report
-        Says so when there are several components, or loops were ignored.
+        Says so when there are several components, loops, or weights of exactly 1.
     n_iter_, residual_, converged_
         How the iteration ended.
     """
@@ -58,7 +58,7 @@ class InfluencePassivity(BaseEstimator):
         _check_shares(shares, W.names if isinstance(W, Network) else range(shares.shape[0]))
         self.influence_components_, self.passivity_components_ = _components(shares)
         self.n_components_ = int(self.influence_components_.max()) + 1
-        self.report_ = self._describe(n_loops)
+        self.report_ = self._describe(n_loops, int(np.sum(shares.data == 1)))
         for step, scores in enumerate(_iterate(shares), start=1):
             self.influence_, self.passivity_, self.residual_ = scores
             self.n_iter_, self.converged_ = step, self.residual_ <= self.tol
@@ -68,10 +68,15 @@ class InfluencePassivity(BaseEstimator):
         ending = Solution(self.influence_, self.n_iter_, self.residual_, self.converged_)
         ending.warn_unless_converged("Influence-Passivity")
 
-    def _describe(self, n_loops: int) -> Report:
+    def _describe(self, n_loops: int, n_certain: int) -> Report:
         report = Report()
         if n_loops:
             report.add(f"Ignored {count_of(n_loops, 'loop')}: nobody influences themselves.")
+        if n_certain:
+            report.add(
+                f"Influence passes only one way through {count_of(n_certain, 'arc')} of weight 1, "
+                "and may drain to a few nodes. influence_graph(log, smoothing=1) avoids such arcs."
+            )
         if self.n_components_ > 1:
             components = self.influence_components_
             report.add(

@@ -1,7 +1,7 @@
 """What each user writes about, by latent Dirichlet allocation."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -55,11 +55,12 @@ def find_topics(
     stop_words: Iterable[str] | None = None,
     max_iter: int = 15,
     random_state: int | None = None,
+    progress: Callable[[float], None] | None = None,
 ) -> Topics:
     """Fit scikit-learn's LDA to the posts' text, with one document a user.
 
     Links, @mentions, words under three letters and ``stop_words`` (by default, English ones) are
-    left out. LDA makes ``max_iter`` passes over the users.
+    left out. LDA makes ``max_iter`` passes over the users, and tells ``progress`` the share done.
     """
     check_number(n_topics, "n_topics", at_least=1, at_most=200, whole=True)
     check_number(max_iter, "max_iter", at_least=1, whole=True)
@@ -83,11 +84,21 @@ def find_topics(
             "letters long or used by one user alone."
         ) from error
 
+    # With no decay and one batch, partial_fit is exactly one pass of batch LDA.
     lda = LatentDirichletAllocation(
-        n_topics, max_iter=max_iter, mean_change_tol=0.01, random_state=random_state
+        n_topics,
+        learning_decay=0,
+        batch_size=len(documents),
+        total_samples=len(documents),
+        mean_change_tol=0.01,
+        random_state=random_state,
     )
+    for done in range(max_iter):
+        if progress is not None:
+            progress(done / max_iter)
+        lda.partial_fit(word_counts)
     counts = np.zeros((n, n_topics))
-    counts[documents.index] = lda.fit_transform(word_counts) * np.asarray(word_counts.sum(axis=1))
+    counts[documents.index] = lda.transform(word_counts) * np.asarray(word_counts.sum(axis=1))
     by_size = np.argsort(-counts.sum(axis=0), kind="stable")
     words = _telling_words(lda.components_[by_size], vectorizer.get_feature_names_out())
     return Topics(counts[:, by_size], np.bincount(authors, minlength=n), words)

@@ -1,8 +1,9 @@
 """Precision and recall of recommendations, on a split in time."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
-from itertools import pairwise
+from functools import partial
+from itertools import pairwise, product
 from typing import Any
 
 import numpy as np
@@ -18,7 +19,7 @@ from ..data._report import Report, count_of
 from ._popularity import BASELINES
 from ._unseen import batches, best_unseen
 
-_BASELINE_CELLS = 4_000_000
+_CELLS_AT_ONCE = 2_000_000
 _ACTIVITY_EDGES = [1, 2, 5, 10, 20, 50, 100, 200]
 
 
@@ -60,6 +61,7 @@ def evaluate_recommendations(
     baselines: Iterable[str] = tuple(BASELINES),
     max_users: int | None = 2000,
     random_state: int | None = 0,
+    progress: Callable[[float], None] | None = None,
 ) -> RecommendationEvaluation:
     """Fit on the earlier views, recommend, and count the hits among the later ones.
 
@@ -78,6 +80,8 @@ def evaluate_recommendations(
         Any of "Global popularity", "Local popularity" and "Local rare".
     max_users : int or None
         Score a random sample of this many users, if there are more. All are fitted.
+    progress : callable, optional
+        Called now and then with the share of the work that is done.
     """
     check_number(k, "k", at_least=1, whole=True)
     check_number(max_k, "max_k", at_least=1, at_most=1000, whole=True)
@@ -93,10 +97,16 @@ def evaluate_recommendations(
     users = _users_to_score(earlier, targets, max_users, random_state, report)
 
     depth = max(k, max_k)
-    ranked = {
-        name: clone(each).fit(earlier).recommend(users, k=depth) for name, each in models.items()
-    }
-    ranked |= {name: _rank_by_baseline(name, earlier, users, depth) for name in baselines}
+    rankers = {name: clone(each).fit(earlier).recommend for name, each in models.items()}
+    rankers |= {name: partial(_recommend_by, BASELINES[name], earlier.sign()) for name in baselines}
+    parts = list(batches(len(users), sum(earlier.shape), _CELLS_AT_ONCE))
+    ranked = {name: np.full((len(users), depth), -1) for name in rankers}
+    for done, (name, part) in enumerate(product(rankers, parts)):
+        if progress is not None:
+            progress(done / (len(rankers) * len(parts)))
+        best = rankers[name](users[part], k=depth)
+        ranked[name][part, : best.shape[1]] = best
+
     activity = _activity(np.diff(earlier.indptr)[users])
     scores, curves, groups = {}, {}, {}
     for name, best in ranked.items():
@@ -174,15 +184,8 @@ def _users_to_score(
     return np.sort(users)
 
 
-def _rank_by_baseline(
-    name: str, earlier: sparse.csr_array, users: np.ndarray, k: int
-) -> np.ndarray:
-    views = earlier.sign()
-    popularity = views.sum(axis=0)
-    parts = (views[users[part]] for part in batches(len(users), sum(views.shape), _BASELINE_CELLS))
-    return np.vstack(
-        [best_unseen(BASELINES[name](views, seen), seen, popularity, k) for seen in parts]
-    )
+def _recommend_by(score: Any, views: sparse.csr_array, users: np.ndarray, k: int) -> np.ndarray:
+    return best_unseen(score(views, views[users]), views[users], views.sum(axis=0), k)
 
 
 def _measure(

@@ -52,7 +52,7 @@ class TasteWalk:
         return solution._replace(x=np.maximum(visits, 0) * self.stop)
 
     def shares(self, history: sparse.csr_array, owner: int, items: np.ndarray) -> np.ndarray:
-        """Unseen items × the one history's items: the share of the score that flows through each."""
+        """Unseen items × one history's items: the share of the score that flows through each."""
         first = self._first_step(history)
         totals = self._routes(first)
         arrivals = self._arrivals(totals, first, np.array([owner]))[0]
@@ -73,7 +73,7 @@ class TasteWalk:
         return scaled(histories, self.stay * reciprocal(histories.sum(axis=1)))
 
     def _routes(self, first: sparse.csr_array) -> np.ndarray:
-        """Histories × users: the sum over two-step routes of their probabilities' focus-th roots."""
+        """Histories × users: the sum, over two-step routes, of probability ** (1 / focus)."""
         viewed = np.unique(first.indices)
         leaving, onward = scaled(first, columns=self.from_item)[:, viewed], self.viewers[viewed]
         leaving.data **= 1 / self.focus

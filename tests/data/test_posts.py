@@ -5,7 +5,11 @@ import pytest
 
 from spml_explore.data import InputError, Network, SocialLog, read_posts
 
-POSTS = "user,item,time,repost_of,text\n007,x,2024-01-13,,Hello\nNA,x,2024-02-01,007,\nZoë,,2024-02-02,,Hi\n"
+POSTS = """user,item,time,repost_of,text
+007,x,2024-01-13,,Hello
+NA,x,2024-02-01,007,
+Zoë,,2024-02-02,,Hi
+"""
 FOLLOWS = "follower,followed\nNA,007\nNA,007\nidle,NA\n"
 
 

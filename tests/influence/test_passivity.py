@@ -62,6 +62,14 @@ def test_a_chain_is_connected_but_shares_no_audience():
     assert InfluencePassivity().fit(np.diag([0.5, 0.5], 1)).n_components_ == 2
 
 
+def test_influence_drains_through_a_weight_of_one_and_the_report_says_so():
+    shares = np.zeros((4, 4))
+    shares[:2, 2:] = [[1, 0.5], [0.5, 0]]
+    model = InfluencePassivity().fit(shares)
+    assert model.influence_[1] < 1e-8
+    assert "1 arc of weight 1" in str(model.report_)
+
+
 def test_loops_are_ignored_and_reported():
     model = InfluencePassivity().fit(WORKED + 7 * np.eye(3))
     assert_allclose(model.influence_, np.array([13, 24, 0]) / 37, atol=1e-9)

@@ -120,7 +120,7 @@ def test_planted_tastes_are_recovered_by_name():
     model = AdsorptionRecommender().fit(make_tastes(random_state=0))
     table = model.suggest(viewed=["Western 4", "Western 9", "Western 12"], k=5)
     assert table["item"].str.startswith("Western").sum() >= 4
-    with pytest.raises(InputError, match="no item 'Wester 4'. Did you mean 'Western 4'"):
+    with pytest.raises(InputError, match=r"no item 'Wester 4'\. Did you mean 'Western 4'"):
         model.suggest(viewed=["Wester 4"])
 
 

@@ -62,9 +62,9 @@ def _read_twitter_cascades(graph: Path, *cascades: Path) -> SocialLog:
         first, *later = line.split()
         times = [int(time) for time in later[1::2]]
         posts = zip([first, *later[::2]], [min(times) - 1, *times], strict=True)
-        rows += [(user, f"Link {number}", time) for user, time in posts]
+        rows += [(f"User {user}", f"Link {number}", time) for user, time in posts]
     follows = pd.read_csv(graph, sep=" ", names=["follower", "followed"], dtype=str)
-    log = read_posts(pd.DataFrame(rows, columns=["user", "item", "time"]), follows)
+    log = read_posts(pd.DataFrame(rows, columns=["user", "item", "time"]), "User " + follows)
     log.report.add("A link's first post has no time, so it is put one second before the next.")
     log.report.add(
         "The source does not say who follows whom. A row 'a b' is read as a follows b, because b "

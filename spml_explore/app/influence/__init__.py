@@ -1,0 +1,5 @@
+"""The Influence tab."""
+
+from ._panel import InfluencePanel
+
+__all__ = ["InfluencePanel"]

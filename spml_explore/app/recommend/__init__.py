@@ -1,0 +1,5 @@
+"""The Recommend tab."""
+
+from ._panel import RecommendPanel
+
+__all__ = ["RecommendPanel"]
