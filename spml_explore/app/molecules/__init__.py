@@ -1,0 +1,5 @@
+"""The Molecules tab."""
+
+from ._panel import MoleculesPanel
+
+__all__ = ["MoleculesPanel"]
