@@ -1,6 +1,6 @@
 """A generated campus whose friendships follow known weights."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 import numpy as np
@@ -10,6 +10,8 @@ from scipy import sparse
 from spml_explore.data import InputError, Network
 from spml_explore.data._report import some_of
 
+_CANDIDATES_A_LINK = 40
+_BATCH = 2_000_000
 _BOTH = "year × dorm"
 WEIGHTS = {"year": 2.6, "dorm": 2.0, "major": 1.3, "role": -0.7, "birth month": 0.0, _BOTH: 0.0}
 _VALUES = {
@@ -52,14 +54,22 @@ def make_campus(
     codes = {field: rng.integers(len(values), size=n_nodes) for field, values in _VALUES.items()}
     pulls = {field: planted[field] * _likeness(field) for field in _VALUES}
 
-    # Of many random pairs, keep each in proportion to its chance: a race of exponential clocks.
-    n_links = round(n_nodes * mean_degree / 2)
-    first, second = _candidate_pairs(n_nodes, 40 * n_links, rng)
-    pull = sum(pulls[field][code[first], code[second]] for field, code in codes.items())
-    year, dorm = codes["year"], codes["dorm"]
-    pull += planted[_BOTH] * ((year[first] == year[second]) & (dorm[first] == dorm[second]))
-    kept = np.argsort(rng.exponential(size=first.size) * np.exp(-pull))[:n_links]
-    links = sparse.coo_array((np.ones(kept.size), (first[kept], second[kept])), (n_nodes, n_nodes))
+    def chance(pairs: np.ndarray) -> np.ndarray:
+        first, second = np.divmod(pairs, n_nodes)
+        pull = sum(pulls[field][code[first], code[second]] for field, code in codes.items())
+        rooms = codes["year"] * len(_VALUES["dorm"]) + codes["dorm"]
+        return np.exp(pull + planted[_BOTH] * (rooms[first] == rooms[second]))
+
+    # A race of exponential clocks keeps each pair in proportion to its chance.
+    n_links = max(1, round(n_nodes * mean_degree / 2))
+    pairs, times = np.empty(0, np.int64), np.empty(0)
+    for batch in _candidate_pairs(n_nodes, _CANDIDATES_A_LINK * n_links, rng):
+        pairs = np.append(pairs, batch)
+        times = np.append(times, rng.exponential(size=batch.size) / chance(batch))
+        winners = np.argpartition(times, min(n_links, times.size - 1))[:n_links]
+        pairs, times = pairs[winners], times[winners]
+    ends = np.divmod(np.unique(pairs), n_nodes)
+    links = sparse.coo_array((np.ones(ends[0].size), ends), (n_nodes, n_nodes))
 
     attributes = pd.DataFrame(
         {field: pd.Categorical.from_codes(code, _VALUES[field]) for field, code in codes.items()}
@@ -77,11 +87,12 @@ def _likeness(field: str) -> np.ndarray:
     return likeness
 
 
-def _candidate_pairs(n: int, count: int, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
-    """All pairs i < j or, in a large campus, about ``count`` random ones."""
+def _candidate_pairs(n: int, count: int, rng: np.random.Generator) -> Iterator[np.ndarray]:
+    """Batches of i·n + j, for all pairs i < j or, in a large campus, for ``count`` random ones."""
     if n * (n - 1) // 2 <= 2 * count:
         first, second = np.triu_indices(n, 1)
-        return first, second
-    low, high = np.sort(rng.integers(n, size=(2, count)), axis=0)
-    keys = np.sort((low * n + high)[low < high])
-    return np.divmod(keys[np.diff(keys, prepend=-1) > 0], n)
+        yield first * n + second
+        return
+    for start in range(0, count, _BATCH):
+        first, second = rng.integers(n, size=(2, min(_BATCH, count - start)))
+        yield (np.minimum(first, second) * n + np.maximum(first, second))[first != second]

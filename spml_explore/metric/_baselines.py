@@ -17,7 +17,8 @@ from ._ranking import Scorer
 from ._splits import labelled_pairs
 
 _SVM_LINKS = 20_000
-_TREE_LINKS = 100_000
+_TREE_PAIRS = 200_000
+_TREE_PAIRS_A_LINK = 12
 _TREE_CATEGORIES = 255
 _TREE_COMPONENTS = 16
 _TREE_PAIRS_AT_ONCE = 200_000
@@ -31,10 +32,12 @@ class Training:
     nodes: NodeFeatures
     rows: np.ndarray
     links: sparse.csr_array
+    degrees: np.ndarray  # each node's links from training nodes, so never one that is tested
     seed: int
 
-    def pairs(self, limit: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        first, second, linked = labelled_pairs(self.links, limit, np.random.default_rng(self.seed))
+    def pairs(self, n_linked: int, n_unlinked: int | None = None) -> tuple[np.ndarray, ...]:
+        rng = np.random.default_rng(self.seed)
+        first, second, linked = labelled_pairs(self.links, n_linked, n_unlinked, rng)
         return self.rows[first], self.rows[second], linked
 
 
@@ -47,9 +50,7 @@ def euclidean(training: Training) -> Scorer:
 
 
 def degree(training: Training) -> Scorer:
-    degrees = np.zeros(len(training.nodes))
-    degrees[training.rows] = training.links.sum(axis=0)
-    return partial(_same_for_all, degrees)
+    return partial(_same_for_all, training.degrees)
 
 
 def svm(training: Training) -> Scorer:
@@ -151,10 +152,14 @@ class BoostedTrees:
         self._vectors: list[sparse.csr_array] = []
         for field in training.nodes.fields:
             self._add_field(field, training)
-        first, second, linked = training.pairs(_TREE_LINKS)
-        # The pairs come lowest node first, and a query may be either end.
+        n_links = min(training.links.nnz // 2 + 1, _TREE_PAIRS // 4)
+        n_pairs = min(_TREE_PAIRS, _TREE_PAIRS_A_LINK * n_links)
+        first, second, linked = training.pairs(n_links, n_pairs - 2 * n_links)
+        # A query may be either end: links go both ways, and other pairs one way at random.
         flip = np.random.default_rng(training.seed).random(first.size) < 0.5
         first, second = np.where(flip, second, first), np.where(flip, first, second)
+        first, second = np.append(first, second[linked]), np.append(second, first[linked])
+        linked = np.append(linked, linked[linked])
         cosines = [X[first].multiply(X[second]).sum(axis=1) for X in self._vectors]
         self._trees = HistGradientBoostingClassifier(
             max_iter=200,

@@ -39,10 +39,10 @@ class ShuffleTest:
         rivals = rng.permutation(links.shape[0])[:_MOST_RIVALS]
         rows = links[queries]
         eligible = (rows[:, rivals].toarray() == 0) & (queries[:, None] != rivals)
-        neighbours = [
-            rng.permutation(row)[:_MOST_NEIGHBOURS]
-            for row in np.split(rows.indices, rows.indptr[1:-1])
-        ]
+        # In a large network queries share no neighbours, and each brings new nodes to score.
+        most = _MOST_NEIGHBOURS if links.shape[0] <= 5_000 else _MOST_NEIGHBOURS // 3
+        all_neighbours = np.split(rows.indices, rows.indptr[1:-1])
+        neighbours = [rng.permutation(row)[:most] for row in all_neighbours]
         self._seed, self._held_out, self._eligible = seed, held_out, eligible
         self._nodes = np.unique(np.concatenate([queries, rivals, *neighbours]))
         self._queries = np.searchsorted(self._nodes, queries)

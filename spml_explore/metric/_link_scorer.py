@@ -48,7 +48,11 @@ class LinkScorer:
         expanded = self.expand(nodes)
         matrix = expanded.matrix
         for step in self.steps:
-            matrix = step.fit(matrix, links).transform(matrix)
+            try:
+                matrix = step.fit(matrix, links).transform(matrix)
+            except ValueError as error:
+                shape = "{:,} nodes of {:,} features".format(*matrix.shape)
+                raise InputError(f"{type(step).__name__} cannot fit {shape}: {error}") from error
         return replace(expanded, matrix=matrix)
 
     def fit_blanks(self, prepared: NodeFeatures, links: sparse.csr_array) -> None:

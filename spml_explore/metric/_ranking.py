@@ -84,12 +84,10 @@ def _rank_rows(
     for q in range(n_queries):
         row, neighbours = scores[q], indices[indptr[q] : indptr[q + 1]]
         edges = _band_edges(row, neighbours)
-        misses, hits = np.zeros(edges.size + 1), np.zeros(edges.size + 1)
-        for j in range(n):
-            misses[_band(edges, row[j])] += 1
-        misses[_band(edges, row[queries[q]])] -= 1
+        misses, hits = _count_in_bands(row, edges), np.zeros(edges.size + 1, np.int64)
+        misses[_band(edges, row[queries[q]], 0, edges.size)] -= 1
         for j in neighbours:
-            band = _band(edges, row[j])
+            band = _band(edges, row[j], 0, edges.size)
             misses[band] -= 1
             hits[band] += 1
 
@@ -131,12 +129,34 @@ def _band_edges(row: np.ndarray, neighbours: np.ndarray) -> np.ndarray:
 
 
 @njit(cache=True, nogil=True)
-def _band(edges: np.ndarray, score: float) -> int:
-    """How many edges lie at or below the score. The search has no branch to mispredict."""
-    start, length = np.uint64(0), np.uint64(edges.size)
-    one = np.uint64(1)
-    while length > one:
-        half = length >> one
-        start += half * np.uint64(edges[start + half - one] <= score)
-        length -= half
-    return int(start + np.uint64(edges[start] <= score))
+def _count_in_bands(row: np.ndarray, edges: np.ndarray) -> np.ndarray:
+    """A fine grid over the edges places most scores without any search."""
+    n_cells = min(32 * edges.size, row.size)
+    origin, density = edges[0], n_cells / (edges[-1] - edges[0])
+    edges_before = np.zeros(n_cells + 4, np.int64)
+    for edge in edges:
+        edges_before[_cell(edge, origin, density, n_cells) + 1] += 1
+    for cell in range(1, edges_before.size):
+        edges_before[cell] += edges_before[cell - 1]
+    counts = np.zeros(edges.size + 1, np.int64)
+    for score in row:
+        cell = _cell(score, origin, density, n_cells)
+        counts[_band(edges, score, edges_before[cell], edges_before[cell + 1])] += 1
+    return counts
+
+
+@njit(cache=True, nogil=True)
+def _cell(score: float, origin: float, density: float, n_cells: int) -> int:
+    return int(min(max((score - origin) * density + 1, 0.0), n_cells + 2.0))
+
+
+@njit(cache=True, nogil=True)
+def _band(edges: np.ndarray, score: float, low: int, high: int) -> int:
+    """How many edges lie at or below the score, given that it is from ``low`` to ``high``."""
+    while low < high:
+        middle = (low + high) >> 1
+        if edges[middle] <= score:
+            low = middle + 1
+        else:
+            high = middle
+    return low

@@ -106,7 +106,7 @@ class LinkEvaluation:
                 "high": means["fall"] + reach,
                 "explains": (means["fall"] > reach + 1e-9) & (self._queries >= _FEWEST_QUERIES),
                 "direction": np.where(means["pull"] < 0, "opposites", "alike"),
-                "weight": means["weight"],
+                "weight": means["weight"] / (means["weight"].abs().sum() or 1),
             }
         )
         return table.sort_values("fall", ascending=False, kind="stable")

@@ -37,11 +37,9 @@ def split_nodes(n_nodes: int, test_size: float, seed: int) -> tuple[np.ndarray, 
 
 
 def sample_non_links(
-    links: sparse.csr_array, count: int, rng: np.random.Generator
+    linked: np.ndarray, n: int, count: int, rng: np.random.Generator
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Distinct pairs i < j, drawn uniformly from those with no link either way."""
-    n = links.shape[0]
-    linked = _pair_keys(*links.nonzero(), n)
+    """Distinct pairs i < j of n nodes, drawn uniformly from those whose keys are not ``linked``."""
     n_pairs = n * (n - 1) // 2
     available = n_pairs - linked.size
     if count > available:
@@ -56,26 +54,28 @@ def sample_non_links(
         keys = np.empty(0, np.int64)
         while keys.size < count:
             first, second = rng.integers(n, size=(2, 2 * (count - keys.size) + 16))
-            drawn = np.setdiff1d(_pair_keys(first, second, n), linked, assume_unique=True)
+            drawn = np.setdiff1d(pair_keys(first, second, n), linked, assume_unique=True)
             keys = np.union1d(keys, drawn)
     return np.divmod(rng.choice(keys, count, replace=False), n)
 
 
 def labelled_pairs(
-    links: sparse.csr_array, limit: int, rng: np.random.Generator
+    links: sparse.csr_array, n_linked: int, n_unlinked: int | None, rng: np.random.Generator
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Up to ``limit`` links and as many unlinked pairs: their two ends, and which are links."""
+    """At most so many links and unlinked pairs (None: as many): their ends, and which are links."""
     n = links.shape[0]
-    linked = _pair_keys(*links.nonzero(), n)
-    n_unlinked = min(linked.size, limit, n * (n - 1) // 2 - linked.size)
-    if n_unlinked == 0:
+    linked = pair_keys(*links.nonzero(), n)
+    n_linked = min(n_linked, linked.size)
+    n_unlinked = min(n_unlinked or n_linked, n * (n - 1) // 2 - linked.size)
+    if min(n_linked, n_unlinked) == 0:
         raise InputError("The training nodes must hold both a linked and an unlinked pair.")
-    chosen = rng.choice(linked, min(linked.size, limit), replace=False)
-    first, second = np.hstack([np.divmod(chosen, n), sample_non_links(links, n_unlinked, rng)])
+    chosen = rng.choice(linked, n_linked, replace=False)
+    unlinked = sample_non_links(linked, n, n_unlinked, rng)
+    first, second = np.hstack([np.divmod(chosen, n), unlinked])
     return first, second, np.arange(first.size) < chosen.size
 
 
-def _pair_keys(first: np.ndarray, second: np.ndarray, n: int) -> np.ndarray:
+def pair_keys(first: np.ndarray, second: np.ndarray, n: int) -> np.ndarray:
     """One sorted number for each distinct unordered pair, loops aside."""
     low, high = np.minimum(first, second).astype(np.int64), np.maximum(first, second)
     keys = np.sort((low * n + high)[low != high])

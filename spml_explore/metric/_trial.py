@@ -85,7 +85,8 @@ class LinkTrial:
 
         self._settings = model
         self._encoding = fit_encoding(net, rows, model.roles)
-        self._training = Training(net, self._encoding.encode(net), rows, training_links, split)
+        nodes, degrees = self._encoding.encode(net), self._links[rows].sum(axis=0)
+        self._training = Training(net, nodes, rows, training_links, degrees, split)
         self.held_out = [net.names[node] for node in self._queries]
         self.estimator = model._new_estimator()
         self._scorer = LinkScorer.from_estimator(self.estimator)
@@ -141,16 +142,14 @@ class LinkTrial:
     def suggest(self, node: Any, k: int = 10, *, plain: bool = False) -> pd.DataFrame:
         """A node's top k, as from ``LinkModel.suggest``; ``linked`` marks its true neighbours.
 
-        ``plain`` ranks by Euclidean distance instead. ``links`` counts training links only.
+        ``plain`` ranks by Euclidean distance instead. ``links`` counts those to training nodes.
         """
         query = np.array([self._net.index_of(node)])
         if plain:
             scores = euclidean(self._training)(query)[0]
         else:
             scores = _score_against_all(self._scorer, self._fitted_nodes(), query)[0]
-        degrees = np.zeros(len(self._net))
-        degrees[self._training.rows] = self._training.links.sum(axis=0)
-        table = best_candidates(scores, degrees, query, self._net.names, k)
+        table = best_candidates(scores, self._training.degrees, query, self._net.names, k)
         table["linked"] = table.index.isin(self._links[query].indices)
         return table.set_axis(pd.Index([self._net.ids[i] for i in table.index], name="id"))
 

@@ -171,12 +171,11 @@ def plot_affinities(affinities: pd.DataFrame) -> go.Figure:
     names = [as_label(value) for value in affinities.index]
     values = affinities.to_numpy()
     reach = np.abs(values).max() or 1
-    heat = {
+    heat: dict[str, Any] = {
         "type": "heatmap",
         "z": values.tolist(),
         "hovertext": [[f"{row} with {column}" for column in names] for row in names],
         "hovertemplate": "%{hovertext}: %{z:+.2f}<extra></extra>",
-        "texttemplate": "%{z:.2f}" if len(names) <= 8 else "",
         "colorscale": DIVERGING,
         "zmin": -reach,
         "zmax": reach,
@@ -189,10 +188,16 @@ def plot_affinities(affinities: pd.DataFrame) -> go.Figure:
             "ticktext": ["repel", "0", "attract"],
         },
     }
+    traces = [heat]
+    if len(names) <= 8:
+        # A heat map's own labels would stay dark on a dark page.
+        rows, columns = np.indices(values.shape).reshape(2, -1).tolist()
+        text = [f"{value:.2f}" for value in values.ravel().round(2) + 0.0]
+        traces.append({"x": columns, "y": rows, "text": text, "mode": "text", "hoverinfo": "skip"})
     axis = _named_rows(affinities.index) | {
         "title": {"text": as_label(affinities.index.name or "")}
     }
-    return themed([heat], xaxis=axis | {"range": [-0.5, len(names) - 0.5]}, yaxis=axis)
+    return themed(traces, xaxis=axis | {"range": [-0.5, len(names) - 0.5]}, yaxis=axis)
 
 
 def plot_embedding(

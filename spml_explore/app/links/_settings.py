@@ -18,8 +18,8 @@ EXAMPLES = {
     "corridors": Example(
         "Generated corridors",
         "make_campus",
-        note="Planted: friends share both year and dorm. Either alone counts for little.",
-        weights={"year": 0.5, "dorm": 0.5, "year × dorm": 2.5},
+        note="Planted: friends share both year and dorm. Sharing only one keeps them apart.",
+        weights={"year": -1.5, "dorm": -1.5, "year × dorm": 5.5},
     ),
     "strangers": Example(
         "Generated strangers",
