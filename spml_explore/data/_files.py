@@ -25,7 +25,7 @@ def read_bytes(file: File) -> tuple[str, bytes]:
             file.seek(0)
         content = file.read(MAX_BYTES + 1)
     else:
-        raise InputError(f"Expected a path or an open file, not a {type(file).__name__}.")
+        raise InputError(f"Expected a path or an open file, not {type(file).__name__}.")
     if isinstance(content, str):
         content = content.encode()
     check_size(name, len(content))

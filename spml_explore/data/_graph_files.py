@@ -21,7 +21,7 @@ from ._tables import Table, table_from_frame
 MAX_GRAPH_BYTES = 100_000_000  # parsed, these formats take some twenty times their size
 
 _XML = re.compile(r"\s*<(\?xml|!--|!doctype|graphml|gexf|html)", re.IGNORECASE)
-_GML = re.compile(r"^\s*graph\s*\[", re.MULTILINE)
+_GML = re.compile(r"^[ \t]*graph\s*\[", re.MULTILINE)
 _OTHER_FORMATS = {
     "a Pajek file": r"\s*\*(vertices|network)",
     "a Matrix Market file": r"%%MatrixMarket",
@@ -29,7 +29,7 @@ _OTHER_FORMATS = {
     "JSON": r"\s*(\{\s*\"|\[\s*[\[{])",
     "a PDF": r"%PDF",
 }
-_NODE_ID = re.compile(rb"""<node\s(?:[^>]*?\s)?id\s*=\s*(["'])(.*?)\1""")
+_NODE_ID = re.compile(rb"""<node\s(?:[^<>]*?\s)?id\s*=\s*(["'])([^<]*?)\1""")
 
 
 def graph_format(name: str, content: bytes) -> str | None:

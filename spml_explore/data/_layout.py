@@ -142,9 +142,8 @@ def _count_titles(
     top = rows[: min(_MAX_TITLE_ROWS, len(rows))]
     below = filled[rows[len(top) // 2 : _SAMPLE_ROWS]]
     usual, widest = int(np.median(below)), below.max()
-    known_words = [
-        _count_known(cells.texts[row], known) if filled[row] >= usual - 1 else 0 for row in top
-    ]
+    fitting = range(usual - 1, (widest if cells.separator == SPACES else cells.texts.shape[1]) + 1)
+    known_words = [_count_known(cells.texts[row], known) * (filled[row] in fitting) for row in top]
     best = int(np.argmax(known_words))
     if known_words[best] > 1:
         return best
@@ -161,7 +160,35 @@ def _count_titles(
     for gap in np.flatnonzero(np.diff(top[:10]) > 1) + 1:
         if gap > start and filled[top[:gap]].max() < min(usual, filled[top[gap]]):
             return int(gap)
+    for position in range(start + 1, min(len(top) - 1, 10)):
+        above, row, below = rows[:position], rows[position], rows[position + 1 : _SAMPLE_ROWS]
+        is_set_off = row - above[-1] > 1 or filled[above].max() < filled[row]
+        if not any(known_words[:position]) and _heads_the_rest(
+            cells.texts, above, row, below, known, is_set_off
+        ):
+            return position
     return start
+
+
+def _heads_the_rest(
+    texts: np.ndarray,
+    above: np.ndarray,
+    row: int,
+    below: np.ndarray,
+    known: Collection[str],
+    is_set_off: bool,
+) -> bool:
+    """Whether a row is the header, although the rows above it have several cells too."""
+    if not (is_set_off or _count_known(texts[row, :1], known)):
+        return False
+    values = set(texts[below].ravel()) - {""}
+    words_above = [text for text in texts[above].ravel() if not looks_numeric(text)]
+    if not values.isdisjoint([*words_above, *texts[row]]) or any(map(_is_quantity, texts[row])):
+        return False
+    return bool(_count_known(texts[row], known)) or any(
+        name and all(map(_is_quantity, column))
+        for name, column in zip(texts[row], texts[below].T, strict=True)
+    )
 
 
 def _count_footers(texts: np.ndarray, rows: np.ndarray, filled: np.ndarray) -> int:

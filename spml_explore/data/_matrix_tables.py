@@ -6,8 +6,8 @@ import pandas as pd
 from ._errors import InputError
 from ._layout import Grid
 from ._links import Links
-from ._report import some_of
-from ._values import AmbiguousValues, is_blank, looks_numeric, loose, parse_numbers
+from ._report import Report, some_of
+from ._values import AmbiguousValues, cell_text, is_blank, looks_numeric, loose, parse_numbers
 
 _TICKS = {"x": "1", "true": "1", "yes": "1", "false": "0", "no": "0"}
 
@@ -34,6 +34,21 @@ def links_of_matrix(grid: Grid) -> Links | None:
         # One filled triangle is the usual shorthand for an undirected network.
         one_way=None if triangular and not symmetric else np.full(len(sources), not symmetric),
         unlabelled=not labels,
+    )
+
+
+def links_of_square_frame(frame: pd.DataFrame, report: Report) -> Links | None:
+    """The links of a DataFrame whose index and columns name the same nodes."""
+    if len(frame) != frame.shape[1] or set(frame.index) != set(frame.columns):
+        return None
+    # Numbered on both sides by default, a few rows may as well be a list of links.
+    cells = frame.map(cell_text).to_numpy(object)
+    if isinstance(frame.columns, pd.RangeIndex) and not _is_square_of_numbers(cells):
+        return None
+    top = ["", *map(cell_text, frame.columns)]
+    texts = np.vstack([top, np.column_stack([list(map(cell_text, frame.index)), cells])])
+    return links_of_matrix(
+        Grid("The table of links", texts, np.arange(len(texts)), None, None, report)
     )
 
 

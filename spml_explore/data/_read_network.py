@@ -13,7 +13,7 @@ from ._files import read_bytes
 from ._graph_files import graph_format, links_and_nodes_of_graph, parse_graph
 from ._layout import Grid, simplified
 from ._links import LinkOptions, Links, check_node_count, merge_links
-from ._matrix_tables import links_of_matrix
+from ._matrix_tables import links_of_matrix, links_of_square_frame
 from ._network import Network
 from ._node_tables import (
     ID_NAMES,
@@ -30,7 +30,7 @@ from ._values import loose
 
 _KNOWN_NAMES = KNOWN_NAMES | set(ID_NAMES)
 _LINK_SHEET = re.compile(r"\[.*(edge|link|ties|relation|connection|matrix).*\]$", re.IGNORECASE)
-_NETWORKX_DATA = re.compile(rb" \{(?:[^\n]*?'weight': (?:np\.\w+\()?([^,)}]+))?[^\n]*\}")
+_NETWORKX_DATA = re.compile(rb" \{(?:[^\n]*?'weight': (?:np\.\w+\()?([^,)}\n]+))?[^\n]*")
 
 NodeSource: TypeAlias = list[Grid] | pd.DataFrame | None
 
@@ -77,7 +77,8 @@ def read_network(
     if isinstance(links, pd.DataFrame):
         table = table_from_frame(links, "The table of links")
         table.report = report
-        return _assemble(links_of_table(table, options), None, node_source, options, report)
+        listed = links_of_square_frame(links, report) or links_of_table(table, options)
+        return _assemble(listed, None, node_source, options, report)
     name, content = read_bytes(links)
     if kind := graph_format(name, content):
         graph = parse_graph(name, content, kind, report)

@@ -40,7 +40,8 @@ _DRAWING_BESIDE_A_LAYOUT = {"size", "color", "colour", "shape", "width", "height
 _COLOUR = re.compile(r"#[0-9a-f]{3,8}$|rgba?\(", re.IGNORECASE)
 _PERSONAL_NAME = re.compile(r"(first|last|given|family|middle|sur|fore|nick)name")
 _NAME_WORDS = {"name", "label", "username", "fullname", "email", "mail", "url", "handle"}
-_ID_WORDS = {"id", "uid", "uuid", "guid", "key", "index", "phone", "tel", "unnamed", "isbn"}
+_ID_WORDS = {"id", "uid", "uuid", "guid", "phone", "tel", "unnamed", "isbn"}
+_ID_NAME = re.compile(r"index|key|.*(user|node)id")
 _CODE_WORDS = {"id", "code", "zip", "postcode", "class", "group", "team", "dept", "department"}
 _WORD = re.compile(r"\w\w+")
 
@@ -172,9 +173,10 @@ def _why_not_an_attribute(
     ):
         return _DRAWING
     mostly_distinct = distinct_share > 0.8
-    if _PERSONAL_NAME.fullmatch(name) or (mostly_distinct and _words_of(column) & _NAME_WORDS):
+    may_name = mostly_distinct and (not numeric or name in _NAME_WORDS)
+    if _PERSONAL_NAME.fullmatch(name) or (may_name and _words_of(column) & _NAME_WORDS):
         return "it names the nodes"
-    if mostly_distinct and (_words_of(column) & _ID_WORDS or re.search(r"(user|node)id$", name)):
+    if mostly_distinct and (_words_of(column) & _ID_WORDS or _ID_NAME.fullmatch(name)):
         return "it is an identifier"
     return None
 
@@ -194,7 +196,7 @@ def _guess_number(column: str, values: pd.Series) -> Guess:
         return "number", "0 or 1"
     if (distinct == np.round(distinct)).all():
         consecutive = distinct[-1] - distinct[0] == len(values) - 1 == len(distinct) - 1
-        if consecutive and len(distinct) > FEW_VALUES:
+        if consecutive and numbers.is_monotonic_increasing and len(distinct) > FEW_VALUES:
             return "ignore", "it numbers the rows"
         repeats = len(numbers) >= 3 * len(distinct) and len(distinct) <= MAX_LEVELS / 2
         if repeats or _words_of(column) & _CODE_WORDS:

@@ -22,6 +22,8 @@ COLUMNS = {
     "remote": ([0, 1] * 30, "number"),
     "latitude": (RANDOM.normal(40, 5, N), "number"),
     "pay": ([f"{pay:,}" for pay in RANDOM.integers(900, 90_000, N - 1)] + ["unknown"], "number"),
+    "body mass index": (np.linspace(18, 31, N), "number"),
+    "rank": (np.roll(range(N), 7), "number"),
     "size": (RANDOM.random(N), "number"),
     "dorm": (RANDOM.integers(1, 15, N), "code"),
     "joined": (pd.date_range("2020", periods=N, freq="11D").strftime("%d/%m/%Y"), "date"),

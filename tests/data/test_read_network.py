@@ -23,7 +23,8 @@ def read(links, nodes=None, **options):
 LINK_FILES = {
     "no header": BODY,
     "plain columns": BODY.replace(",", " "),
-    "plain columns, title and header": "Who met whom last year\n" + LINKS.replace(",", " "),
+    "plain columns, title and header": "Who went from where to which target\n"
+    + LINKS.replace(",", " "),
     "plain columns, decimal commas": LINKS.replace(",", " ").replace(".", ","),
     "mixed tabs and spaces": "ann\tbob 1.5\nbob\tcy\t2\ncy ann 3\ncy\tdi\t4\n",
     "european": LINKS.replace(",", ";").replace(".", ","),
@@ -31,6 +32,7 @@ LINK_FILES = {
     "unknown names": "wer,mit wem,Anzahl\n" + BODY,
     "title with a comma": "Contacts, March 2024\n" + LINKS,
     "two-cell title": "Exported on,2024-03-01\n" + LINKS,
+    "titles over unknown names": "Export\nMay, by admin\nwer,wen,oft\n" + BODY,
     "snap": "# Nodes: 4 Edges: 4\n# FromNodeId\tToNodeId\tWeight\n" + BODY.replace(",", "\t"),
     "konect": "% sym weighted\n% 4 4 4\n" + BODY.replace(",", " "),
     "networkx": "ann bob {'weight': 1.5}\nbob cy {'weight': 2}\n"
@@ -53,6 +55,8 @@ LINK_FILES = {
 NODE_FILES = {
     "id last": "team,age,Person\nred,30,ann\nred,41,bob\nblue,,cy\nblue,25,di\n",
     "title": "Staff list\n\n" + NODES.replace(",", ";"),
+    "title with a comma": "Staff, 2024\n" + NODES,
+    "title as wide as the table": "Staff, London, 2024\n" + NODES,
     "marked blank": NODES.replace("blue,\n", "blue,N/A\n"),
     "repeated row": NODES + "bob,red,41\n",
     "row with no id": NODES + ",green,50\n",
@@ -247,6 +251,11 @@ def test_frames_keep_their_types_and_are_not_modified(index):
     assert net.attributes["team"].dtype == "category"
     assert edges.equals(before[0])
     assert nodes.equals(before[1])
+
+
+def test_a_square_frame_is_an_adjacency_matrix():
+    matrix = pd.read_csv(upload(LINK_FILES["matrix"]), index_col=0)
+    assert links_in(Network.from_frames(matrix)) == WEIGHTS
 
 
 def test_frames_of_numbers_use_the_index_not_a_column_that_happens_to_match():
