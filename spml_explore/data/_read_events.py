@@ -5,9 +5,10 @@ import pandas as pd
 
 from ._errors import InputError
 from ._events import Events
+from ._read_network import _note_lookalikes
 from ._report import count_of, some_of
 from ._tables import Source, Table, read_table
-from ._values import is_blank, looks_like_date, loose, parse_dates
+from ._values import is_blank, looks_like_date, parse_dates
 
 _USUAL_NAMES = {
     "time": (
@@ -59,7 +60,9 @@ def read_events(
     table = read_table(file, known=known + [n for names in _USUAL_NAMES.values() for n in names])
     columns = _choose_columns(table, chosen)
     _skip_incomplete_rows(table, columns)
-    frame = pd.DataFrame({side: _names(table, columns[side]) for side in ("source", "target")})
+    frame = pd.DataFrame({side: table.frame[columns[side]] for side in ("source", "target")})
+    for side in frame:
+        _note_lookalikes(list(frame[side].unique()), table.report)
     if "time" in columns:
         frame["time"] = _times(table, columns["time"], dayfirst)
     else:
@@ -146,20 +149,6 @@ def _skip_incomplete_rows(table: Table, columns: dict[str, str]) -> None:
                 f"{columns[role]} (row {some_of(cells.index[lacking])})."
             )
             table.frame = table.frame[~lacking]
-
-
-def _names(table: Table, column: str) -> pd.Series:
-    """Names that differ only as typing does, such as KDD and kdd, take the commonest spelling."""
-    cells = table.frame[column]
-    spellings: dict[str, str] = {}
-    usual = {
-        name: spellings.setdefault(loose(name), name)
-        for name in cells.value_counts(sort=False).sort_values(ascending=False, kind="stable").index
-    }
-    if merged := [f"{name!r} as {kept!r}" for name, kept in usual.items() if name != kept]:
-        table.report.add(f"{table.name}, {column}: read {some_of(merged)}.")
-        return cells.map(usual)
-    return cells
 
 
 def _times(table: Table, column: str, dayfirst: bool | None) -> pd.Series:

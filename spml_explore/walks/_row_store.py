@@ -11,7 +11,7 @@ _ENTRY = np.dtype([("row", np.uint32), ("column", np.uint32), ("weight", float)]
 
 
 class RowStore:
-    """Entries in one array, each row's together. A changed row is blanked and written at the end."""
+    """One array of entries, each row's together. A changed row is blanked, and appended anew."""
 
     def __init__(self, matrix: sparse.csr_array, doubts: np.ndarray | None = None) -> None:
         self.shape = matrix.shape

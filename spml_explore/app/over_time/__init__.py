@@ -1,0 +1,5 @@
+"""The Over time tab."""
+
+from ._panel import OverTimePanel
+
+__all__ = ["OverTimePanel"]

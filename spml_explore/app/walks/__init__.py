@@ -1,0 +1,5 @@
+"""The Walks tab."""
+
+from ._panel import WalksPanel
+
+__all__ = ["WalksPanel"]

@@ -1,0 +1,157 @@
+"""Figures of rankings over time, from ``track_proximity`` or ``track_centrality``."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+
+from ._theme import CATEGORIES, FAINT, GREY, as_label, themed
+
+__all__ = ["plot_bumps", "plot_rank"]
+
+_MOST_LINES = 60
+_MOST_MARKED_STEPS = 40
+_MOST_TICKS = 8
+_ROOM_FOR_NAMES = 0.26  # as a share of the time axis
+
+
+def plot_bumps(
+    history: pd.DataFrame,
+    *,
+    top: int = 8,
+    times: Sequence[Any] | None = None,
+    until: Any = None,
+    followed: str | None = None,
+) -> go.Figure:
+    """A line for each node that reaches the ``top``, up to the time ``until``.
+
+    ``times`` is every step, such as ``events.times``; by default, those in the history. Tied nodes
+    are drawn one under another, and hovering gives the rank that they share.
+    """
+    steps = _steps(history, times)
+    now = len(steps) - 1 if until is None else steps.get_loc(until)
+    leaders = _leaders(history, top)
+    at = steps.get_indexer(leaders["time"])
+    colours = _colours(leaders)
+    current = leaders[at == now]
+    lines = [*current["node"], *colours]
+    traces = []
+    for node in reversed(list(dict.fromkeys(lines))[:_MOST_LINES]):
+        own = ((leaders["node"] == node) & (at <= now)).to_numpy()
+        if own.any():
+            line = _line(at[own], leaders[own], top, now)
+            width = 5 if node == followed else 1.2 if colours[node] == FAINT else 2.5
+            line["line"] = {"color": colours[node], "width": width}
+            line["marker"]["color"] = colours[node]
+            line["mode"] = "lines+markers" if len(steps) <= _MOST_MARKED_STEPS else "lines"
+            traces.append(line)
+    names = [
+        {
+            "x": now,
+            "y": place,
+            "text": f"<b>{as_label(node, 22)}</b>" if node == followed else as_label(node, 22),
+            "xanchor": "left",
+            "xshift": 8,
+            "showarrow": False,
+        }
+        for node, place in zip(current["node"], current["place"], strict=True)
+    ]
+    lowest = max(leaders["place"].to_numpy().max(initial=1), 2)
+    rank_axis = {
+        "title": "rank",
+        "range": [lowest + 0.6, 0.5],
+        "tickvals": np.arange(1, lowest + 1),
+    }
+    return themed(
+        traces, annotations=names, xaxis=_time_axis(steps), yaxis=rank_axis, showlegend=False
+    )
+
+
+def plot_rank(
+    history: pd.DataFrame,
+    node: str,
+    *,
+    times: Sequence[Any] | None = None,
+    until: Any = None,
+    top: int = 8,
+) -> go.Figure:
+    """One node's rank at every step, with a gap where it has none and a line at ``until``.
+
+    It has the colour that ``plot_bumps`` gives it for the same ``top``.
+    """
+    steps = _steps(history, times)
+    own = history[history["node"] == node].set_index("time").reindex(steps)
+    colour = _colours(_leaders(history, top)).get(node, FAINT)
+    line = {
+        "x": np.arange(len(steps)),
+        "y": own["rank"].to_numpy(float),
+        "mode": "lines+markers",
+        "marker": {"size": 7 if len(steps) <= _MOST_MARKED_STEPS else 3},
+        "line": {"color": GREY if colour == FAINT else colour, "width": 2.5},
+        "hovertext": [
+            f"{as_label(time)}: rank {rank:,.0f}, score {score:.3g}"
+            for time, rank, score in zip(steps, own["rank"], own["score"], strict=True)
+        ],
+        "hoverinfo": "text",
+    }
+    worst = own["rank"].fillna(2).clip(lower=2).max()
+    rank_axis: dict[str, Any] = {"range": [worst + 0.5, 0.5], "tick0": 1, "dtick": worst // 5 + 1}
+    if worst > 30:
+        rank_axis = {"type": "log", "range": [np.log10(worst) + 0.15, -0.15], "dtick": 1}
+    figure = themed([line], xaxis=_time_axis(steps), yaxis={"title": "rank", **rank_axis})
+    if until is not None:
+        now = steps.get_loc(until)
+        place = {"x0": now, "x1": now, "y0": 0, "y1": 1, "yref": "paper", "layer": "below"}
+        figure.add_shape(type="line", line={"color": GREY, "dash": "dot", "width": 1.5}, **place)
+    return figure
+
+
+def _steps(history: pd.DataFrame, times: Sequence[Any] | None) -> pd.Index:
+    return pd.Index(history["time"].unique() if times is None else times)
+
+
+def _leaders(history: pd.DataFrame, top: int) -> pd.DataFrame:
+    leaders = history[history["rank"] <= top].groupby("time", sort=False).head(top)
+    return leaders.assign(place=leaders.groupby("time", sort=False).cumcount() + 1)
+
+
+def _colours(leaders: pd.DataFrame) -> dict[str, str]:
+    """A colour for those that were highest for longest, best first. It never changes in Play."""
+    standing = (1 / leaders["place"]).groupby(leaders["node"], sort=False).sum()
+    best = standing.sort_values(ascending=False, kind="stable").index
+    return dict.fromkeys(best, FAINT) | dict(zip(best, CATEGORIES, strict=False))
+
+
+def _line(at: np.ndarray, rows: pd.DataFrame, top: int, now: int) -> dict[str, Any]:
+    """Outside the top, the line runs below the chart's edge."""
+    x = np.union1d(at, np.clip([at - 1, at + 1], 0, now))
+    inside = np.searchsorted(x, at)
+    y, texts = np.full(x.size, top + 1.5), np.full(x.size, "", dtype=object)
+    y[inside] = rows["place"]
+    name = rows["node"].iloc[0]
+    texts[inside] = [
+        f"{as_label(name, 60)}<br>{as_label(time)}: rank {rank}, score {score:.3g}"
+        for time, rank, score in zip(rows["time"], rows["rank"], rows["score"], strict=True)
+    ]
+    return {
+        "x": x,
+        "y": y,
+        "marker": {"size": 9},
+        "customdata": [name] * x.size,
+        "hovertext": texts,
+        "hoverinfo": "text",
+    }
+
+
+def _time_axis(steps: pd.Index) -> dict[str, Any]:
+    span = max(len(steps) - 1, 1)
+    ticks = np.arange(0, len(steps), span // _MOST_TICKS + 1)
+    return {
+        "title": "time",
+        "range": [-0.03 * span, (1 + _ROOM_FOR_NAMES) * span],
+        "tickvals": ticks,
+        "ticktext": [as_label(steps[tick]) for tick in ticks],
+        "zeroline": False,
+    }
