@@ -10,6 +10,7 @@ from ._network import Network
 from ._posts import SocialLog
 from ._report import Report, count_of, some_of
 from ._tables import Source, Table, read_table
+from ._values import loose
 
 _USER = ("user", "username", "screen name", "handle", "author", "account", "poster", "user id")
 _POST_NAMES = {
@@ -24,14 +25,8 @@ _POST_NAMES = {
 }
 _FOLLOWER = ("follower", "follower id", "source", "from", *_USER)
 _FOLLOWED = (
-    "followed",
-    "followee",
-    "followee id",
-    "follows",
-    "following",
-    "friend",
-    "target",
-    "to",
+    *("followed", "followee", "followee id", "follows", "following", "friend"),
+    *("target", "to"),
 )
 _NOBODY = ("", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "None", "NULL", "null", "-")
 
@@ -82,6 +77,10 @@ def read_posts(
         # A user may really be called NA.
         blanks = set(_NOBODY) - set(frame["user"].unique()) if role == "repost_of" else _NOBODY
         frame[role] = frame[role].mask(frame[role].isin(blanks))
+    if "item" in frame:
+        # Tags ignore case, but links do not.
+        is_tag = frame["item"].fillna("").astype(str).str.startswith("#")
+        frame.loc[is_tag, "item"] = _respelled(frame["item"][is_tag], {}, report)
 
     if follows is not None and not isinstance(follows, Network):
         follows = _read_follows(follows, report)
@@ -132,25 +131,46 @@ def _read_follows(source: Source, report: Report) -> Network:
     if (incomplete := (pairs == "").any(axis=1)).any():
         rows = some_of(pairs.index[incomplete])
         report.add(f"{table.name}: skipped follows that lack a user (row {rows}).")
-    return follow_network(pairs[~incomplete].to_numpy())
-
-
-def follow_network(pairs: np.ndarray) -> Network:
-    """The network of rows (follower, followed), in which a repeated follow counts once."""
-    codes, ids = pd.factorize(pairs.ravel())
-    arcs = sparse.csr_array((np.ones(len(pairs)), (codes[::2], codes[1::2])), (len(ids),) * 2)
+    if incomplete.all():
+        raise InputError(f"{table.name}: no row names both a follower and a user followed.")
+    ends = pd.Series(pairs[~incomplete].to_numpy().ravel())
+    codes, ids = pd.factorize(_respelled(ends, {}, report))
+    arcs = sparse.csr_array((np.ones(len(ends) // 2), (codes[::2], codes[1::2])), (len(ids),) * 2)
     return Network(arcs.sign(), ids=ids, directed=True)
 
 
+def _respelled(names: pd.Series, known: dict[str, str], report: Report) -> pd.Series:
+    """One spelling for ada, Ada and @ada: what ``known`` maps it to, or else the commonest."""
+
+    def key(name: str) -> str:
+        return loose(name.removeprefix("@"))
+
+    spellings = {key(name): kept for name, kept in known.items()}
+    usual = {
+        name: known.get(name) or spellings.setdefault(key(name), name)
+        for name in names.value_counts().index
+    }
+    if merged := [
+        f"{n!r} as {kept!r}" for n, kept in usual.items() if n != kept and n not in known
+    ]:
+        report.add(f"Read {some_of(merged)}.")
+    return names.map(usual)
+
+
 def _with_every_user(follows: Network | None, posts: pd.DataFrame, report: Report) -> Network:
-    """The follow network, and after its users those who occur only in the posts."""
+    """The follow network, and after its users those who occur only in the posts.
+
+    The posts' users are replaced by their ids in it.
+    """
     known = follows or Network(np.zeros((0, 0)))
     people = [column for column in ("user", "repost_of") if column in posts]
-    ids_by_name = dict(zip(known.names, known.ids, strict=True))
+    ids_by_name = dict(zip(known.names + known.ids, known.ids * 2, strict=True))
+    mentioned = _respelled(
+        pd.concat([posts[column] for column in people], keys=people), ids_by_name, report
+    )
     for column in people:
-        by_name = posts[column].map(ids_by_name)
-        posts[column] = posts[column].mask(by_name.notna(), by_name)
-    users = pd.Index(pd.concat([posts[column] for column in people]).dropna().unique())
+        posts[column] = mentioned[column]
+    users = pd.Index(mentioned.dropna().unique())
     new = list(users[~users.isin(known.ids)])
     if len(known) and len(new) == len(users):
         raise InputError(

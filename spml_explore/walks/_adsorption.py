@@ -46,7 +46,8 @@ class Adsorption(BaseEstimator):
     dummy_ : ndarray
         The probability that it ends with none. With this, each row sums to 1.
     transduction_ : ndarray
-        Each node's likeliest label. It is −1 (None, among text labels) where none arrives.
+        Each node's likeliest label. It is −1 (None, among text labels) where none arrives with a
+        probability above ``tol``.
     n_iter_, residual_, converged_
         How the iteration ended.
     """
@@ -115,7 +116,7 @@ class Adsorption(BaseEstimator):
 
     def _likeliest(self) -> np.ndarray:
         best = self.classes_[self.label_distributions_.argmax(axis=1)]
-        arrived = self.label_distributions_.max(axis=1) > 0
+        arrived = self.label_distributions_.max(axis=1) > self.tol
         unknown: Any = -1 if self.classes_.dtype.kind in "if" else None
         return np.where(arrived, best, unknown)
 

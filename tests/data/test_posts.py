@@ -69,6 +69,17 @@ def test_frames_chosen_columns_and_a_ready_network():
     assert log.follows.names == ["Ada", "Grace"] and "row 3" in str(log.report)
 
 
+def test_a_handle_or_a_tag_is_the_same_in_any_case_but_a_link_is_not():
+    posts = (
+        "user,item,via\n@ADA,#Tide,\nZoe\u0308,#tide,Ada\nada,#tide,\nada,t.co/a,\nada,t.co/A,\n"
+    )
+    log = read_posts(upload(posts), upload("follower,followed\nZoë,ada\nbo,ada\nAda,bo\n"))
+    assert arcs(log) == {("Zoë", "ada"), ("bo", "ada"), ("ada", "bo")} and len(log.follows) == 3
+    assert log.posts["user"].tolist() == ["ada", "Zoë", "ada", "ada", "ada"]
+    assert log.posts["repost_of"][1] == "ada" and log.posts["item"].nunique() == 3
+    assert "'@ADA' as 'ada'" in str(log.report)
+
+
 def test_follows_are_optional():
     assert repr(read_posts(upload(POSTS))) == "<SocialLog: 3 users, 0 follows, 3 posts>"
 

@@ -88,6 +88,12 @@ def test_a_long_path_is_split_in_the_middle():
     assert model.transduction_.tolist() == [0] * 500 + [1] * 500
 
 
+def test_labels_too_faint_to_compute_are_unknown_not_wrong():
+    y = np.r_[0, np.full(198, -1), 1]
+    found = Adsorption(dummy=0.25).fit(nx.to_scipy_sparse_array(nx.path_graph(200)), y)
+    assert set(found.transduction_[:100]) == {0, -1} and set(found.transduction_[100:]) == {1, -1}
+
+
 def test_karate_club_from_its_two_leaders():
     club = nx.karate_club_graph()
     y = ["Mr. Hi", *[None] * 32, "Officer"]

@@ -62,11 +62,11 @@ class InfluencePanel(Panel[InfluenceSettings, Frame | Study]):
             return data.read_network(settings.shares_file[0].open(), directed=True)
         if not settings.posts_file:
             raise Waiting("Choose a table of posts, and one of follows.", **_wording.WHAT_TO_BRING)
-        files, columns = (*settings.posts_file, *settings.follows_file), settings.columns()
+        files, options = (*settings.posts_file, *settings.follows_file), settings.reading_options()
         log = self.remember(
             "files",
-            (files, columns),
-            lambda: data.read_posts(*(file.open() for file in files), **columns),
+            (files, options),
+            lambda: data.read_posts(*(file.open() for file in files), **options),
         )
         if settings.view == "influence":
             marks_reposts = log.has("repost_of") and settings.construction in ("auto", "retweet")
@@ -109,7 +109,7 @@ class InfluencePanel(Panel[InfluenceSettings, Frame | Study]):
             )
         else:
             files = [repr(file.name) for file in (*settings.posts_file, *settings.follows_file)]
-            options = [f"{role}={column!r}" for role, column in settings.columns().items()]
+            options = [f"{name}={value!r}" for name, value in settings.reading_options().items()]
             reader, arguments = "read_posts", files + options
         reading = (
             f"from spml_explore.data import {reader}\n\nsocial = {reader}({', '.join(arguments)})"

@@ -80,6 +80,12 @@ class InfluenceSettings(Settings):
     time_column: str = _column("Column of times")
     repost_of_column: str = _column("Column of users reposted")
     text_column: str = _column("Column of text")
+    day_first: bool | None = choice(
+        "01/02/2024 is in",
+        {None: "Whichever the file implies", True: "February", False: "January"},
+        folded=True,
+        when=_is_your_file,
+    )
 
     @property
     def source_field(self) -> str:
@@ -90,9 +96,10 @@ class InfluenceSettings(Settings):
         is_only_file = bool(self.shares_file) and not self.posts_file
         return self.log == YOUR_FILE and is_only_file and not _in_topics(self)
 
-    def columns(self) -> dict[str, Any]:
+    def reading_options(self) -> dict[str, Any]:
         roles = ("user", "item", "time", "repost_of", "text")
-        return {role: name for role in roles if (name := getattr(self, f"{role}_column").strip())}
+        named = {role: name for role in roles if (name := getattr(self, f"{role}_column").strip())}
+        return named if self.day_first is None else named | {"dayfirst": self.day_first}
 
 
 PRESETS = (

@@ -64,6 +64,12 @@ class RecommendSettings(Settings):
     user_column: str = _column("Column of users")
     item_column: str = _column("Column of items")
     time_column: str = _column("Column of times")
+    day_first: bool | None = choice(
+        "01/02/2024 is in",
+        {None: "Whichever the file implies", True: "February", False: "January"},
+        folded=True,
+        when=_is_your_file,
+    )
 
     def model_options(self) -> dict[str, Any]:
         return {
@@ -73,7 +79,11 @@ class RecommendSettings(Settings):
     def reading_options(self) -> dict[str, Any]:
         columns = {"source": self.user_column, "target": self.item_column, "time": self.time_column}
         named: dict[str, Any] = {key: name.strip() for key, name in columns.items() if name.strip()}
-        return named | ({"time": False} if self.untimed else {}) | {"weight": False}
+        if self.untimed:
+            named["time"] = False
+        elif self.day_first is not None:
+            named["dayfirst"] = self.day_first
+        return named | {"weight": False}
 
 
 PRESETS = (
