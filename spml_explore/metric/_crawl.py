@@ -24,24 +24,30 @@ class Crawl:
     def draw(self, count: int) -> tuple[Any, np.ndarray]:
         """The features of this many new triplets, three rows each, and the rows' numbers."""
         rows = [self._row(node) for _ in range(count) for node in self._triplet()]
-        widths = sorted({row.shape[1] for row in rows})
-        if len(widths) > 1:
+        columns, values, widths = zip(*rows, strict=True)
+        if min(widths) < max(widths):
             raise InputError(
-                f"features(node) gave {widths[0]:,} values for one node and {widths[-1]:,} for "
+                f"features(node) gave {min(widths):,} values for one node and {max(widths):,} for "
                 "another. Every node needs the same features."
             )
-        if any(sparse.issparse(row) for row in rows):
-            X = sparse.vstack([sparse.csr_array(row) for row in rows], format="csr")
-        else:
-            X = np.concatenate(rows)
+        indptr = np.cumsum([0, *map(len, values)])
+        entries = np.concatenate(values), np.concatenate(columns), indptr
+        X = sparse.csr_array(entries, shape=(len(rows), widths[0]))
         return X, np.arange(3 * count).reshape(count, 3)
 
-    def _row(self, node: Any) -> Any:
+    def _row(self, node: Any) -> tuple[np.ndarray, np.ndarray, int]:
+        """The columns and values of a node's non-zero features, and how many features it has."""
         row = self.features(node)
-        row = (row if sparse.issparse(row) else np.array(row, dtype=np.float64)).reshape(1, -1)
-        if not np.isfinite(row.tocsr().data if sparse.issparse(row) else row).all():
+        if sparse.issparse(row):
+            row = (row if row.ndim == 1 else row.reshape(1, -1)).tocsr()
+            columns, values = row.indices.copy(), row.data.astype(np.float64)
+        else:
+            row = np.asarray(row, dtype=np.float64).ravel()
+            columns = np.flatnonzero(row)
+            values = row[columns]
+        if not np.isfinite(values).all():
             raise InputError(f"The features of node {node!r} hold NaN or infinity. Fill them in.")
-        return row
+        return columns, values, row.shape[-1]
 
     def _triplet(self) -> tuple[Any, Any, Any]:
         for _ in range(_PATIENCE):

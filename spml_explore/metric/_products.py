@@ -69,8 +69,9 @@ def find_pairs(
     folds = make_folds(sampler, n_folds, n_triplets, n_triplets // 3)
     if not folds:
         return []
-    # The prior would count a field again in each of its products, so trials use only a little.
-    plan = replace(plan, prior=min(plan.prior, 1 / plan.spread))
+    # More columns want a stronger penalty. The prior counts a field again in each of its
+    # products, so it must be weaker.
+    plan = replace(plan, alpha=3 * plan.alpha, prior=min(plan.prior, 1 / plan.spread))
     plain_aucs, base = _held_out_aucs(X, folds, plan)
     nodes = np.concatenate([fold.validation[::PANEL, 0] for fold in folds])
     screening = sampler.draw(0, min(n_triplets, 40_000))

@@ -9,7 +9,7 @@ import numpy as np
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils import check_random_state
 from sklearn.utils._param_validation import Interval, StrOptions
-from sklearn.utils.validation import check_is_fitted
+from sklearn.utils.validation import check_is_fitted, validate_data
 
 from ..data._errors import InputError
 from ..data._report import count_of
@@ -26,8 +26,8 @@ _CRAWL_TRIPLETS = 200
 
 # A fit has converged if the second half of its steps raised the training AUC by less than this.
 _SETTLED_GAIN = 0.01
-_PROBE_TRIPLETS = 1000
-_FEWEST_TRIPLETS = 200
+_PROBE_TRIPLETS = 3000
+_FEWEST_TRIPLETS = 1000
 
 
 def _check_steps(n_steps: object) -> None:
@@ -197,7 +197,7 @@ class SPML(MetricLearner):
         if not self.__sklearn_is_fitted__():
             request = self._request()
             X, triplets = crawl.draw(_CRAWL_TRIPLETS)
-            X = compact(check_features(self, X, reset=True))
+            X = check_features(self, X, reset=True)
             plan, self.planned_steps_ = settle_without_graph(X, triplets, request)
             self._descent = Descent(plan)
         plan = self._descent.plan
@@ -219,15 +219,17 @@ class SPML(MetricLearner):
         return Request(seed=draw_seed(options.pop("random_state")), **options)
 
     def _prepare(self, X: Any, A: Any, *, restart: bool) -> tuple[Any, TripletSampler]:
-        X, links = self._check_graph(X, A, reset=restart)
-        X = compact(X)
         if not restart:
-            return X, TripletSampler(links, self._descent.plan.seed)
+            features, links = self._check_graph(X, A, reset=False)
+            return compact(features), TripletSampler(links, self._descent.plan.seed)
         request = self._request()
-        sampler = TripletSampler(links, request.seed)
-        plan, self.planned_steps_ = settle(X, sampler, request)
+        # Nothing of an earlier fit is touched until the input has proved usable.
+        features, links = SPML()._check_graph(X, A)
+        features, sampler = compact(features), TripletSampler(links, request.seed)
+        plan, self.planned_steps_ = settle(features, sampler, request)
+        validate_data(self, X, reset=True, skip_check_array=True)
         self._descent = Descent(plan)
-        return X, sampler
+        return features, sampler
 
     def _advance(self, X: Any, sampler: TripletSampler, n_steps: int) -> None:
         descent, batch = self._descent, self._descent.plan.batch_size

@@ -12,6 +12,15 @@ from ._triplets import differences, row_size
 _SAMPLE_ENTRIES = 2**21
 
 
+def _check_size(values: np.ndarray) -> None:
+    """λ goes with the fourth power of the features, which must fit in a float."""
+    largest = np.abs(values).max(initial=0.0)
+    if largest and not 1e-60 < largest < 1e60:
+        raise InputError(
+            f"The features reach {largest:.0e}, too extreme a size to compute with. Rescale them."
+        )
+
+
 def column_scales(X: Any, seed: int) -> np.ndarray:
     """The size of each column: twice its variance over its mean deviation.
 
@@ -21,6 +30,7 @@ def column_scales(X: Any, seed: int) -> np.ndarray:
     chosen = np.sort(np.random.default_rng(seed).choice(X.shape[0], n_rows, replace=False))
     rows = sparse.csr_array(X[chosen], dtype=np.float64)
     rows.sum_duplicates()
+    _check_size(rows.data)
 
     def column_sums(values: np.ndarray | None) -> np.ndarray:
         return np.bincount(rows.indices, values, minlength=X.shape[1])
@@ -53,12 +63,7 @@ class Units:
     @classmethod
     def of(cls, X: Any, triplets: np.ndarray, form: str, scale: np.ndarray) -> "Units":
         deltas = differences(X, triplets, scale).matrix(X.shape[1])
-        largest = np.abs(deltas.data).max(initial=0.0)
-        if largest and not 1e-60 < largest < 1e60:
-            raise InputError(
-                f"The features differ by about {largest:.0e}, too extreme a size to compute with. "
-                "Rescale them, or pass scale=True."
-            )
+        _check_size(deltas.data)
         deltas.data **= 2
         lengths = deltas.sum(axis=1)
         spread = float(lengths[1::2].mean() or lengths.mean() or 1.0)
