@@ -106,7 +106,7 @@ def _records(source: Source | Sequence[File], smiles: str | int | None) -> Recor
     name, content = read_bytes(source)  # type: ignore[arg-type]
     if part_of(name) in ("graph_indicator", "graph_labels", "node_labels", "edge_labels"):
         raise InputError(f"{name} is one file of a TU set. Choose them all, or their folder.")
-    if files := _tu_files_in_zip(name, content):
+    if "A" in map(part_of, files := _tu_files_in_zip(name, content)):
         return tu_records(name, files)
     if is_sdf(name, content):
         return sdf_records(name, content)
@@ -118,9 +118,9 @@ def _tu_files_in_zip(name: str, content: bytes) -> dict[str, bytes]:
         return {}
     try:
         with zipfile.ZipFile(io.BytesIO(content)) as archive:
-            members = [m for m in archive.infolist() if part_of(Path(m.filename).name)]
+            members = [m for m in archive.infolist() if part_of(m.filename)]
             check_size(name, sum(member.file_size for member in members))
-            return {Path(member.filename).name: archive.read(member) for member in members}
+            return {member.filename: archive.read(member) for member in members}
     except (zipfile.BadZipFile, zlib.error, RuntimeError, EOFError) as error:
         raise InputError(f"{name} cannot be unpacked ({error}). Pack it again.") from error
 

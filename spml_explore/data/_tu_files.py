@@ -31,7 +31,7 @@ _NITRO = Chem.MolFromSmarts("[#7D3](=[#8D1])-[#8D1]")
 
 def part_of(filename: str) -> str | None:
     """Which of the format's files this is, if any."""
-    lowered = filename.lower()
+    lowered = filename.rpartition("/")[2].lower()
     if lowered.startswith("."):  # the shadow files that macOS puts in archives
         return None
     if lowered.startswith("readme"):

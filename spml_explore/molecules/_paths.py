@@ -82,7 +82,7 @@ class PathSearch:
     def _search(self, molecule: Chem.Mol, name: str) -> np.ndarray:
         atoms, bonds = _labelled_graph(molecule)
         # A path with bonds is logged from both ends, and a lone atom once.
-        limit = max(2 * self._max_paths - np.count_nonzero(atoms != _trie.HYDROGEN), 0)
+        limit = max(2 * self._max_paths - int((atoms != _trie.HYDROGEN).sum()), 0)
         while True:
             self._size, logged = _trie.search(
                 atoms, bonds, self._depth, self._trie, self._size, self._log[:limit]

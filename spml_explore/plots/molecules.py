@@ -26,7 +26,7 @@ _KERNELS = {
     "hybrid": ("Hybrid", PINK, "diamond"),
 }
 _BASELINE = {"color": GREY, "width": 1.2, "dash": "dash"}
-_MAX_DRAWN_ATOMS = 400
+_MAX_DRAWN = 400
 
 
 def _kernel_trace(kind: str, **trace: Any) -> dict[str, Any]:
@@ -116,7 +116,7 @@ def plot_kernel_map(
     traces: list[dict[str, Any]] = []
     looks = zip(np.unique(label_array), (VIOLET, ORANGE), ("circle", "diamond"), strict=False)
     for label, colour, symbol in looks:
-        members = np.flatnonzero(label_array == label)
+        members = np.flatnonzero(label_array == label).tolist()
         traces.append(
             {
                 "x": points[members, 0],
@@ -153,11 +153,11 @@ def draw_shared_paths(
 
     Lines take the colour of the surrounding text. Show one with ``IPython.display.SVG``.
     """
-    if max(molecule.GetNumAtoms() for molecule in shared.molecules) > _MAX_DRAWN_ATOMS:
+    if max(map(len, shared.atom_shares + shared.bond_shares)) > _MAX_DRAWN:
         notice = (  # laying it out could take minutes
             f"<svg xmlns='http://www.w3.org/2000/svg' viewBox='0 0 {size[0]} {size[1]}'>"
             "<text x='50%' y='50%' text-anchor='middle' fill='currentColor'>"
-            f"Not drawn: one has over {_MAX_DRAWN_ATOMS} atoms</text></svg>"
+            f"Not drawn: one has over {_MAX_DRAWN} atoms or bonds</text></svg>"
         )
         return notice, notice
     flats = [_laid_out(molecule) for molecule in shared.molecules]

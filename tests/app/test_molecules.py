@@ -1,12 +1,14 @@
 import io
 
+import numpy as np
 import pandas as pd
 import pytest
 
 from spml_explore.app import MoleculesPanel
-from spml_explore.data import Molecules
+from spml_explore.data import InputError, Molecules
 from spml_explore.examples import load_chembl
 from tests.app.driver import Driver
+from tests.molecules.naive import random_graph
 
 SMILES = [f"{'C' * n}{end}" for n in range(1, 7) for end in ("CO", "OC")]
 NAMES = ["<img src=x onerror=alert(1)>", "=1+1", "twin", "twin", *"abcdefgh"]
@@ -85,6 +87,16 @@ def test_a_large_set_is_sampled_and_says_so(monkeypatch):
     driver.assert_python_matches()
 
 
+def test_a_cage_ends_the_depth_curves_and_is_named_if_the_chosen_depth_is_too_much():
+    cage = random_graph(np.random.default_rng(0), 9, 36, "C")
+    molecules = Molecules([*SMILES[:3], cage], labels=[0, 1, 0, 1], names=[*"abc", "cage"])
+    driver = Driver(MoleculesPanel(molecules, depth=2))
+    assert "Too many paths at depth 6" in driver.parts["card:depths"]["note"]
+    assert "'cage' has more than" in driver.set(depth=8).error
+
+
 def test_identical_molecules_and_missing_labels():
     assert Driver(MoleculesPanel(Molecules(["C"] * 4, labels=[0, 0, 1, 1]))).error == ""
-    assert "with labels" in Driver(MoleculesPanel(Molecules(["C"]))).error
+    unlabelled = MoleculesPanel(Molecules(["C"]))
+    with pytest.raises(InputError, match="with labels"):
+        next(unlabelled.compute(unlabelled.settings))

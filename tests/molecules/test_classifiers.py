@@ -6,6 +6,8 @@ from sklearn.base import clone
 from sklearn.metrics import roc_auc_score
 from sklearn.metrics.pairwise import rbf_kernel
 from sklearn.model_selection import LeaveOneOut, cross_val_predict
+from sklearn.multiclass import OneVsRestClassifier
+from sklearn.pipeline import make_pipeline
 from sklearn.svm import SVC
 
 from spml_explore.data import InputError, load_dataset
@@ -46,6 +48,12 @@ def test_perceptron_is_seeded_and_survives_clone_and_pickle(problem):
     for copy in (clone(model).fit(*problem), pickle.loads(pickle.dumps(model))):
         assert (copy.decision_function(problem[0]) == expected).all()
     assert VotedPerceptron(random_state=4).fit(*problem).votes_.tolist() != model.votes_.tolist()
+
+
+def test_one_against_the_rest_handles_three_labels():
+    smiles = [f"{'C' * n}{end}" for n in (1, 2, 3) for end in ("O", "N", "S")]
+    model = make_pipeline(PathKernel(), OneVsRestClassifier(VotedPerceptron(random_state=0)))
+    assert model.fit(smiles, [*"ONS"] * 3).predict(["CCCCS", "CCCCN"]).tolist() == ["S", "N"]
 
 
 def test_perceptron_leaves_each_one_out(problem):
