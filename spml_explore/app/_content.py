@@ -68,7 +68,8 @@ class Table:
     def payload(self) -> dict[str, Any]:
         frame = self.frame.head(MAX_TABLE_ROWS)
         head = "".join(
-            f"<th{' class=number' * (dtype.kind in 'iuf')}>{escape(column)}</th>"
+            f"<th{' class=number' * (dtype.kind in 'iuf')} title='{escape(column)}'>"
+            f"{escape(column)}</th>"
             for column, dtype in frame.dtypes.items()
         )
         columns = [self._cells(frame[column]) for column in frame.columns]

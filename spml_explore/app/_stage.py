@@ -78,6 +78,7 @@ class PanelStage:
             for name, control in self._controls.items()
             if control.placement.get("when", bool)(settings)
         }
+        shown = None if player.is_stale else player.shown
         query = write_query(self._panel.name, settings)
         sources = {
             controls.get(n) for n, c in self._controls.items() if isinstance(c, SourceControl)
@@ -99,7 +100,8 @@ class PanelStage:
                 "stale": player.is_stale,
                 "playing": player.is_playing,
                 "stopped": player.is_stopped,
-                "position": 0 if player.is_stale or not player.shown else player.shown.position,
+                "waiting": shown is not None and shown.result is None,
+                "position": 0 if shown is None or shown.result is None else shown.position,
                 "length": len(player.wanted.run.results),
                 "progress": player.progress,
                 "error": player.error,

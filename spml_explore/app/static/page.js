@@ -69,7 +69,7 @@ function createPage(root, outline, send, loadPlotly) {
     }
     showControls(parts, changed, isHeard);
     actions.show(parts);
-    transport.element.hidden = !board.view.transport;
+    transport.element.hidden = !board.view.transport || state.waiting;
     toolbar.hidden = transport.element.hidden && views.element.hidden;
     transport.show(state, parts.step, isHeard);
     progress.show(state, Boolean(board.view.transport));
