@@ -20,7 +20,7 @@ from ._measure import print_table
 
 OUTPUT = Path(__file__).parent / "output"
 METHODS = ["Euclidean", "RTM", "SVM", "SPML", "DDML", "Boosted trees"]
-SCHOOLS = ["harvard", "mit", "stanford", "columbia"]
+SCHOOLS = {"harvard": "Harvard", "mit": "MIT", "stanford": "Stanford", "columbia": "Columbia"}
 
 # The paper's Table 1, and DDML from its appendix, in the order of METHODS. It has no trees.
 PUBLISHED = {
@@ -106,7 +106,7 @@ def main():
     scores = pd.concat({name: result.scores for name, result in results.items()}, names=["network"])
     scores.droplevel(1).to_csv(OUTPUT / "table1.csv")
 
-    schools = {name: results[name] for name in SCHOOLS}
+    schools = {SCHOOLS[name]: results[name] for name in SCHOOLS}
     figures = {
         "Undoing a scramble, on generated points": scramble_panels(),
         "Predicting the links of Wikipedia's graph theory articles": {

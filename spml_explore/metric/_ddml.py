@@ -25,10 +25,10 @@ from ._tuning import _MOST_FULL_FEATURES
 
 MAX_PREDICTED_NODES = 1_000
 MAX_PREDICTED_LINKS = 10_000
-# A node's links past this many all count as the last, which keeps S small when there are hubs.
-_MOST_DEGREES = 1_000
+# S has a column a degree, up to these sizes. A hub's further links all count as the last.
+_MOST_DEGREES, _MOST_PREFERENCES = 1_000, 2**24
 # The traits' size, over the mean squared distance. Larger, and S learns the nodes by heart;
-# smaller, and it cannot hold them to their degrees.
+# smaller, and it cannot hold them to their degrees. It shrinks as features outnumber nodes.
 _REACH = 0.3
 _BLOCK = 1_000
 # A fit has converged if its second half put less than this share more triplets in order.
@@ -228,15 +228,16 @@ def _settle(X: Any, links: sparse.csr_array, options: dict[str, Any]) -> tuple[D
     tuned.partial_fit(X, links, n_steps=0)
     # Only columns with no zeros are centred, so that sparse features stay sparse.
     filled = (X != 0).sum(axis=0) == X.shape[0]
+    affordable = max(2, _MOST_PREFERENCES // X.shape[1])
     plan = DegreePlan(
         form=tuned.metric_,
         scale=tuned.scale_,
         centre=np.where(filled, X.mean(axis=0, dtype=np.float64), 0.0),
-        reach=_REACH * tuned._descent.plan.spread,
+        reach=_REACH * tuned._descent.plan.spread * X.shape[0] / sum(X.shape),
         alpha=tuned.alpha_,
         prior=tuned.prior_,
         batch_size=int(options["batch_size"]),
-        n_degrees=int(min(in_degrees(links).max() + 1, _MOST_DEGREES)),
+        n_degrees=int(min(in_degrees(links).max() + 1, _MOST_DEGREES, affordable)),
         seed=seed,
     )
     return plan, tuned.planned_steps_
