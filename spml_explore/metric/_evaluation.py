@@ -39,7 +39,8 @@ def evaluate_links(
     baselines : iterable of str
         Any of "euclidean", "degree", "svm", "trees", "rtm" and "ddml".
     n_shuffles : int or "auto"
-        How often each field is shuffled to measure its importance. 0 skips that.
+        How often each field is shuffled to measure its importance. 0 skips that, and 1 is a
+        quick glance on a small sample, with no interval.
     max_queries : int, "auto" or None
         The most held-out nodes to test in a split. "auto" tests all of them in a network of up to
         10,000 nodes, and a random sample of at least 200 in a larger one. None tests all.

@@ -14,6 +14,7 @@ REMAINDER = "(the rest)"
 _CONTEXTS = 16
 _NODES_TO_FIT_AXES = 5_000
 _QUANTILES = 8
+_FEWEST_HOLDERS = 5
 _BLOCK_ROWS = 20_000
 
 
@@ -48,7 +49,9 @@ def field_levels(
             marks = sparse.csr_array(rows != 0, dtype=np.float64)
             own = marks @ sparse.diags_array(1.0 * (marks.sum(axis=0) == 1))
             holders = own @ np.asarray((values != 0).sum(axis=0)).ravel()
-            kept = np.sort(np.argsort(-holders, kind="stable")[:limit])
+            # Of a value that hardly anyone holds, M knows only its prior.
+            count = min(limit, max(2, (holders >= _FEWEST_HOLDERS).sum()))
+            kept = np.sort(np.argsort(-holders, kind="stable")[:count])
         return [str(labels[level]) for level in kept], dense(rows[kept])
     if inside.sum() == 1:
         shares = np.linspace(0, 1, 2 * min(limit, _QUANTILES) + 1)[1::2]

@@ -5,6 +5,7 @@ has nothing to do with links the true arrangement is just one more shuffle.
 """
 
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -15,9 +16,17 @@ from ._link_scorer import LinkScorer
 from ._node_features import NodeFeatures
 from ._ranking import TIE_TOLERANCE
 
-_MOST_QUERIES = 400
-_MOST_NEIGHBOURS = 24
-_MOST_RIVALS = 300
+
+class SampleSize(NamedTuple):
+    queries: int
+    neighbours: int  # of each query
+    rivals: int  # the other nodes that they are ranked against
+
+
+_USUAL = SampleSize(400, 24, 300)
+# In a large network queries share no neighbours, and each brings new nodes to score.
+_LARGE_NETWORK = SampleSize(400, 8, 300)
+_GLANCE = SampleSize(120, 6, 100)
 
 
 @dataclass(frozen=True)
@@ -32,17 +41,22 @@ class ShuffleTest:
     """One split's queries, each with a sample of its neighbours and of the other nodes."""
 
     def __init__(
-        self, links: sparse.csr_array, queries: np.ndarray, held_out: np.ndarray, seed: int
+        self,
+        links: sparse.csr_array,
+        queries: np.ndarray,
+        held_out: np.ndarray,
+        seed: int,
+        *,
+        is_glance: bool,
     ) -> None:
+        size = _GLANCE if is_glance else _USUAL if links.shape[0] <= 5_000 else _LARGE_NETWORK
         rng = np.random.default_rng([seed, 1])
-        queries = queries[:_MOST_QUERIES]
-        rivals = rng.permutation(links.shape[0])[:_MOST_RIVALS]
+        queries = queries[: size.queries]
+        rivals = rng.permutation(links.shape[0])[: size.rivals]
         rows = links[queries]
         eligible = (rows[:, rivals].toarray() == 0) & (queries[:, None] != rivals)
-        # In a large network queries share no neighbours, and each brings new nodes to score.
-        most = _MOST_NEIGHBOURS if links.shape[0] <= 5_000 else _MOST_NEIGHBOURS // 3
         all_neighbours = np.split(rows.indices, rows.indptr[1:-1])
-        neighbours = [rng.permutation(row)[:most] for row in all_neighbours]
+        neighbours = [rng.permutation(row)[: size.neighbours] for row in all_neighbours]
         self._seed, self._held_out, self._eligible = seed, held_out, eligible
         self._nodes = np.unique(np.concatenate([queries, rivals, *neighbours]))
         self._queries = np.searchsorted(self._nodes, queries)
@@ -69,13 +83,14 @@ class ShuffleTest:
         diagonal = scorer.diagonal(expanded.groups.size)
         rows = {}
         for fields, stage, base, donors in self._stages(scorer, sample, expanded, shuffles):
-            for field in fields:
+            pulls = self._pulls(stage, base, fields)
+            for field, pull in zip(fields, pulls, strict=True):
                 fall = together
                 if len(expanded.fields) > 1:
                     mixes = (base.with_field(field, donor) for donor in donors)
                     fall = self._fall(intact, [self._aucs(stage, mix) for mix in mixes])
                 weight = diagonal[expanded.groups == field].mean()
-                rows[field] = (fall.size, fall.error, self._pull(stage, base, field), weight)
+                rows[field] = (fall.size, fall.error, pull, weight)
         table = pd.DataFrame(rows.values(), list(rows), ["fall", "error", "pull", "weight"])
         table["weight"] /= table["weight"].abs().sum() or 1
         return table, together
@@ -121,14 +136,17 @@ class ShuffleTest:
         error = max(by_shuffle.std(ddof=1), by_node.std(ddof=1) / np.sqrt(by_node.size))
         return Fall(float(falls.mean()), float(error))
 
-    def _pull(self, scorer: LinkScorer, sample: NodeFeatures, field: str) -> float:
-        """How much a random pair's score rises when one node takes the other's value."""
-        first = sample.take(self._rivals)
-        second = sample.take(np.roll(self._rivals, 1))
+    def _pulls(self, scorer: LinkScorer, sample: NodeFeatures, fields: list[str]) -> list[float]:
+        """How much a random pair's score rises when one node takes the other's value of a field."""
         scorer = replace(scorer, blank_penalties={})
+        first, second = sample.take(self._rivals), sample.take(np.roll(self._rivals, 1))
         queries = scorer.prepare(first)
-        alike = scorer.scores(queries, scorer.prepare(second.with_field(field, first)))
-        return float(np.diagonal(alike - scorer.scores(queries, scorer.prepare(second))).mean())
+
+        def mean_score(partners: NodeFeatures) -> float:
+            return float(np.diagonal(scorer.scores(queries, scorer.prepare(partners))).mean())
+
+        unchanged = mean_score(second)
+        return [mean_score(second.with_field(field, first)) - unchanged for field in fields]
 
 
 @njit(cache=True, nogil=True)

@@ -79,7 +79,7 @@ def pack(model: Any) -> bytes:
     arrays: dict[str, np.ndarray] = {}
     estimator = model.estimator_
     named = estimator.steps if isinstance(estimator, Pipeline) else [("", estimator)]
-    steps = []
+    steps: list[dict[str, Any]] = []
     for name, step in named:
         if step not in (None, "passthrough"):
             step_record, step_arrays = _step_to_stored(step)
@@ -87,6 +87,7 @@ def pack(model: Any) -> bytes:
             steps.append(step_record | {"name": name})
 
     encoding = model._encoding
+    encoding_record: dict[str, Any]
     if isinstance(encoding, ColumnEncoding):
         encoding_record = {"columns": encoding.encoder.to_state()}
     else:

@@ -64,7 +64,8 @@ def labelled_pairs(
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """At most so many links and unlinked pairs (None: as many): their ends, and which are links."""
     n = links.shape[0]
-    linked = pair_keys(*links.nonzero(), n)
+    rows, columns = links.nonzero()
+    linked = pair_keys(rows, columns, n)
     n_linked = min(n_linked, linked.size)
     n_unlinked = min(n_unlinked or n_linked, n * (n - 1) // 2 - linked.size)
     if min(n_linked, n_unlinked) == 0:

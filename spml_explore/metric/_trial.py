@@ -92,7 +92,6 @@ class LinkTrial:
         self._scorer = LinkScorer.from_estimator(self.estimator)
         self._prepared: NodeFeatures | None = None
         self._baseline_rankings: dict[str, Ranking] = {}
-        self._shuffle_test: ShuffleTest | None = None
 
     def fit(self) -> Self:
         """Learn from the training nodes, from start to finish."""
@@ -122,8 +121,8 @@ class LinkTrial:
             rankings[f"{label} (baseline)" if label == method else label] = self._baseline(key)
         fields = together = None
         if n_shuffles != 0:
-            test = self._shuffle_test = self._shuffle_test or ShuffleTest(
-                self._links, self._queries, self._held_out, self._split
+            test = ShuffleTest(
+                self._links, self._queries, self._held_out, self._split, is_glance=n_shuffles == 1
             )
             count = test.default_shuffles if n_shuffles == "auto" else int(n_shuffles)
             fields, together = test.run(self._scorer, self._training.nodes, count)
@@ -187,7 +186,7 @@ class LinkTrial:
 
 
 def check_shuffles(n_shuffles: Any) -> None:
-    if n_shuffles != "auto" and not (isinstance(n_shuffles, Integral) and n_shuffles >= 0):
+    if n_shuffles != "auto" and not (isinstance(n_shuffles, Integral) and int(n_shuffles) >= 0):
         raise InputError(f"n_shuffles must be 'auto' or a whole number, not {n_shuffles!r}.")
 
 
@@ -198,7 +197,7 @@ def _score_against_all(scorer: LinkScorer, nodes: NodeFeatures, queries: np.ndar
 def _query_limit(max_queries: Any, n_nodes: int) -> int | None:
     if max_queries == "auto":
         return max(_FEWEST_SAMPLED_QUERIES, _MOST_SCORES // n_nodes)
-    if max_queries is None or (isinstance(max_queries, Integral) and max_queries > 0):
+    if max_queries is None or (isinstance(max_queries, Integral) and int(max_queries) > 0):
         return None if max_queries is None else int(max_queries)
     raise InputError(f"max_queries must be 'auto', None or a number from 1 up: {max_queries!r}.")
 

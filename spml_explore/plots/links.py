@@ -40,7 +40,7 @@ __all__ = [
     "plot_roc",
 ]
 
-_LINES = {
+_LINES: dict[str, dict[str, Any]] = {
     "SPML": {"color": BLUE, "width": 3},
     "Euclidean": {"color": GREY},
     "Degree": {"color": GREY, "dash": "dot"},
@@ -52,7 +52,8 @@ _LINES = {
 _MEASURES = {"fall": "fall in AUC when shuffled", "weight": "share of M's diagonal"}
 _DIRECTIONS = {"alike": BLUE, "opposites": RED}
 _CORNER = {"orientation": "v", "x": 1, "xanchor": "right", "y": 0.02, "yanchor": "bottom"}
-_ABOVE = {"xref": "container", "x": 0}
+_ABOVE = {"xref": "container", "x": 0, "font": {"size": 10.5}}
+_FEWEST_ROWS = 3  # so that a lone bar is not a slab
 _LABEL_WIDTH = 22
 _CLEAR = "rgba(0, 0, 0, 0)"
 
@@ -94,12 +95,10 @@ def plot_learning_curve(
 ) -> go.Figure:
     """AUC step by step. ``baseline`` is plain distance's; ``last_step`` fixes the axis's end."""
     end = max(last_step or 0, *steps, 10)
+    dotted = {"color": BLUE, "width": 1.6, "dash": "dot"}
     traces: list[dict[str, Any]] = [
-        {"x": list(steps), "y": list(aucs), "name": name, "line": {"color": BLUE, **line}}
-        for name, aucs, line in [
-            ("held-out", held_out, {"width": 3}),
-            ("training", training, {"width": 1.6, "dash": "dot"}),
-        ]
+        {"x": list(steps), "y": list(held_out), "name": "held-out", "line": _LINES["SPML"]},
+        {"x": list(steps), "y": list(training), "name": "training", "line": dotted},
     ]
     if baseline is not None:
         flat = {"x": [1, end], "y": [baseline] * 2, "line": {"color": GREY, "width": 1.6}}
@@ -109,7 +108,7 @@ def plot_learning_curve(
         [{**trace, **look} for trace in traces],
         xaxis={"title": {"text": "step"}, "type": "log", "range": [0, np.log10(end)], "dtick": 1},
         yaxis={"title": {"text": "AUC"}},
-        legend=_CORNER,
+        legend=_ABOVE,
     )
 
 
@@ -123,7 +122,7 @@ def plot_importance(
     axis_title = _axis_title(measure)
     table = result.importance.head(max_fields).assign(row=lambda t: np.arange(len(t)))
     kinds = table["direction"].where(table["explains"] | table["low"].isna(), "chance")
-    traces = []
+    traces: list[dict[str, Any]] = []
     for kind, rows in table.groupby(kinds):
         bar = _bars(rows[measure], rows["row"], rows.index, _DIRECTIONS.get(str(kind), FAINT))
         if measure == "fall" and rows["low"].notna().all():
@@ -137,8 +136,7 @@ def plot_importance(
         yaxis=_named_rows(table.index),
         barmode="overlay",
         showlegend=True,
-        # Only the falls are in order, which leaves the corner free.
-        legend=_CORNER if measure == "fall" else _ABOVE,
+        legend=_ABOVE,
     )
 
 
@@ -188,7 +186,7 @@ def plot_affinities(affinities: pd.DataFrame) -> go.Figure:
             "ticktext": ["repel", "0", "attract"],
         },
     }
-    traces = [heat]
+    traces, span = [heat], [-0.5, len(names) - 0.5]
     if len(names) <= 8:
         # A heat map's own labels would stay dark on a dark page.
         rows, columns = np.indices(values.shape).reshape(2, -1).tolist()
@@ -197,7 +195,7 @@ def plot_affinities(affinities: pd.DataFrame) -> go.Figure:
     axis = _named_rows(affinities.index) | {
         "title": {"text": as_label(affinities.index.name or "")}
     }
-    return themed(traces, xaxis=axis | {"range": [-0.5, len(names) - 0.5]}, yaxis=axis)
+    return themed(traces, xaxis=axis | {"range": span}, yaxis=axis | {"range": span[::-1]})
 
 
 def plot_embedding(
@@ -275,10 +273,11 @@ def _axis_title(measure: str) -> str:
 
 def _named_rows(names: Any) -> dict[str, Any]:
     """Rows go by position, since plotly would merge equal labels and read "2008" as a number."""
+    margin = 0.5 + max(0, _FEWEST_ROWS - len(names)) / 2
     return {
         "tickvals": list(range(len(names))),
         "ticktext": [as_label(name, _LABEL_WIDTH) for name in names],
-        "range": [len(names) - 0.5, -0.5],
+        "range": [len(names) - 1 + margin, -margin],
         "ticklabelstandoff": 4,
         "showgrid": False,
         "zeroline": False,

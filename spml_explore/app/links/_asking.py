@@ -102,8 +102,8 @@ class Values:
                 *pairs.iloc[-1],
             ),
             "affinities": lambda: plots.plot_affinities(self.table),
-            "affinities.note": "A pair's score, less what each value scores on average."
-            + f" At most the {_ROWS} commonest values." * (len(labels) == _ROWS),
+            "affinities.note": "A pair's score, less what each value scores on average. "
+            "A field with many values shows its commonest.",
             "pairs": Table(pairs, formats={"affinity": "+.2f"}),
             "field": Options(self.fields, shown=self.field),
         }

@@ -12,7 +12,7 @@ from ._settings import LinksSettings
 from ._your_file import chosen_roles
 
 MOST_FULL_FEATURES = 2048
-_NODES_TO_TEST = 350
+_NODES_TO_TEST = 240
 _METRIC = "spml_explore.metric"
 _REDUCERS = {
     "pca": ("sklearn.decomposition", "PCA"),

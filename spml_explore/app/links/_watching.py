@@ -68,7 +68,7 @@ def draw_learning(settings: LinksSettings, frame: Frame, node: str) -> dict[str,
         "steps.note": f"{of_first}M is {solver.metric_.replace('_', ' ')}, "
         f"on {solver.n_features_in_:,} features; λ = {solver.alpha_:.2g}.",
         "importance": lambda: plots.plot_importance(result, measure=settings.measure),
-        "importance.note": "Click a bar to open it below."
+        "importance.note": "Click a bar to open it."
         + " Lines are 95% intervals." * (frame.splits_done > 0 and settings.measure == "fall"),
         "features": lambda: plots.plot_feature_weights(
             weights, field, max_features=_SHOWN_FEATURES
@@ -150,10 +150,10 @@ def _two_lists(learned: pd.DataFrame, plain: pd.DataFrame) -> Html:
         return f"<td {marks}>{rank} {'✓ ' * row.linked}{name}</td>"
 
     head = "".join(
-        f"<th>{label}: {table['linked'].sum()} of {len(table)}</th>"
+        f"<th width=50%>{label}: {table['linked'].sum()} of {len(table)}</th>"
         for label, table in [("Learned", learned), ("Plain distance", plain)]
     )
     rows = zip(learned.itertuples(), plain.itertuples(), strict=True)
     body = "".join(f"<tr>{cell(left)}{cell(right)}</tr>" for left, right in rows)
     parts = f"<thead><tr>{head}</tr></thead><tbody>{body}</tbody>"
-    return Html(f'<table style="line-height:1.1">{parts}</table>')
+    return Html(f'<table style="line-height:1.1;table-layout:fixed">{parts}</table>')
