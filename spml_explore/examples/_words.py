@@ -7,7 +7,7 @@ from ..data._errors import InputError
 from ..data._network import Network
 
 _TOPICS = 20
-_ON_TOPIC_WORDS = 0.08
+_TOPIC_SHARE, _STYLE_SHARE = 0.06, 0.2
 _ON_TOPIC_LINKS = 0.8
 _BLOCK_WORDS = 2**21
 
@@ -22,8 +22,9 @@ def make_word_network(
 ) -> Network:
     """Generated documents that mostly link within their topic, with word counts as features.
 
-    A quarter of the vocabulary belongs to the topics. The rest is filler, which makes up most of
-    each document and hides the topics from plain distance. ``feature_names`` tells the two apart.
+    A document also has a style, which shows in more of its words than its topic does but has
+    nothing to do with links, and so misleads plain distance. Its other words are filler.
+    ``feature_names`` says which word is of which kind.
 
     A document has about ``words_per_node`` distinct words. There are about ``n_links`` links, or
     five times as many as there are nodes.
@@ -35,14 +36,19 @@ def make_word_network(
             "one link and one word a node."
         )
     rng = np.random.default_rng(random_state)
-    words_per_topic = n_words // (4 * _TOPICS)
+    words_per_topic = max(1, n_words // (8 * _TOPICS))
     topics = np.arange(n_nodes) % _TOPICS
     block = max(1, _BLOCK_WORDS // words_per_node)
     counts = [
         _draw_counts(topics[start : start + block], n_words, words_per_topic, words_per_node, rng)
         for start in range(0, n_nodes, block)
     ]
-    words = [f"topic {t + 1} word {w + 1}" for t in range(_TOPICS) for w in range(words_per_topic)]
+    words = [
+        f"{kind} {number + 1} word {word + 1}"
+        for kind, size in [("topic", words_per_topic), ("style", 2 * words_per_topic)]
+        for number in range(_TOPICS)
+        for word in range(size)
+    ]
     words += [f"filler {w + 1}" for w in range(n_words - len(words))]
     return Network(
         _draw_links(topics, n_links, rng),
@@ -57,12 +63,19 @@ def make_word_network(
 def _draw_counts(
     topics: np.ndarray, n_words: int, words_per_topic: int, length: int, rng: np.random.Generator
 ) -> sparse.csr_array:
-    shape = len(topics), round(1.03 * length)  # A few words come up twice.
-    first_filler = _TOPICS * words_per_topic
-    on_topic = topics[:, None] * words_per_topic + rng.integers(words_per_topic, size=shape)
-    # Squaring makes the first fillers the commonest, as in real text.
-    filler = first_filler + rng.random(shape) ** 2 * (n_words - first_filler)
-    words = np.where(rng.random(shape) < _ON_TOPIC_WORDS, on_topic, filler).astype(np.int32)
+    shape = len(topics), round(1.05 * length)  # A few words come up twice.
+    first_style, first_filler = _TOPICS * words_per_topic, 3 * _TOPICS * words_per_topic
+    styles = rng.integers(_TOPICS, size=(len(topics), 1))
+    kinds, places = rng.random(shape), rng.random(shape)
+    words = np.select(
+        [kinds < _TOPIC_SHARE, kinds < _TOPIC_SHARE + _STYLE_SHARE],
+        [
+            (topics[:, None] + places) * words_per_topic,
+            first_style + (styles + places) * 2 * words_per_topic,
+        ],
+        # Squaring makes the first fillers the commonest, as in real text.
+        first_filler + places**2 * (n_words - first_filler),
+    ).astype(np.int32)
     indptr = np.arange(0, words.size + 1, shape[1], dtype=np.int32)
     counts = sparse.csr_array((np.ones(words.size), words.ravel(), indptr), (len(topics), n_words))
     counts.sum_duplicates()

@@ -21,7 +21,6 @@ from ._forms import Metric
 from ._matching import cheapest_graph
 from ._spml import SPML, _check_steps, draw_seed
 from ._triplets import TripletSampler, compact
-from ._tuning import _MOST_FULL_FEATURES
 
 MAX_PREDICTED_NODES = 1_000
 MAX_PREDICTED_LINKS = 10_000
@@ -222,9 +221,7 @@ class DDML(MetricLearner):
 def _settle(X: Any, links: sparse.csr_array, options: dict[str, Any]) -> tuple[DegreePlan, int]:
     """The plan and its number of steps. Whatever is "auto" is as SPML would choose it."""
     seed = draw_seed(options["random_state"])
-    tuned = SPML(**options).set_params(random_state=seed)
-    if options["metric"] == "auto" and X.shape[1] > _MOST_FULL_FEATURES:
-        tuned.set_params(metric="diagonal")  # SPML might choose low rank, which DDML lacks.
+    tuned = SPML(**options).set_params(whiten=False, random_state=seed)
     tuned.partial_fit(X, links, n_steps=0)
     # Only columns with no zeros are centred, so that sparse features stay sparse.
     filled = (X != 0).sum(axis=0) == X.shape[0]

@@ -2,13 +2,14 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from . import _kernels
 from ._forms import DiagonalMetric, FullMetric, LowRankMetric, Metric, factor
 from ._kernels import FADE, SHARE, SHRINK, STEP
-from ._triplets import Differences
+from ._triplets import Differences, differences
 
 _CODES = {"full": _kernels.FULL, "diagonal": _kernels.DIAGONAL, "low_rank": _kernels.LOW_RANK}
 
@@ -17,9 +18,13 @@ def _symmetric(upper: np.ndarray) -> np.ndarray:
     return np.where(np.tri(len(upper), dtype=bool), upper.T, upper)
 
 
+def _times(whitener: np.ndarray | None, matrix: np.ndarray) -> np.ndarray:
+    return matrix if whitener is None else whitener @ matrix
+
+
 @dataclass(frozen=True, eq=False)
 class Plan:
-    """All that a descent needs, with nothing left to choose. It learns on X / scale."""
+    """All that a descent needs, with nothing left to choose. It learns on X / scale @ whitener."""
 
     form: str
     scale: np.ndarray
@@ -32,6 +37,10 @@ class Plan:
     average: bool
     memory: int | None
     seed: int
+    whitener: np.ndarray | None = None  # Symmetric, and never with a diagonal M.
+
+    def differences(self, X: Any, triplets: np.ndarray) -> Differences:
+        return differences(X, triplets, self.scale, self.whitener)
 
     @property
     def shape(self) -> tuple[int, int]:
@@ -58,13 +67,15 @@ class Descent:
     def resume(cls, plan: Plan, metric: Metric, n_steps: int) -> "Descent":
         """A descent that stands at this metric after this many steps."""
         descent = cls(plan)
-        if plan.form == "low_rank":
-            descent._total[:] = (metric.values * plan.scale).T
-        elif plan.form == "diagonal":
+        undo = None if plan.whitener is None else np.linalg.inv(plan.whitener)
+        if plan.form == "diagonal":
             descent._total[:, 0] = metric.values * plan.scale**2 - plan.prior
+        elif plan.form == "low_rank":
+            descent._total[:] = _times(undo, (metric.values * plan.scale).T)
         else:
-            descent._total[:] = metric.values * np.outer(plan.scale, plan.scale)
-            descent._total -= plan.prior * np.eye(len(plan.scale))
+            matrix = metric.values * np.outer(plan.scale, plan.scale)
+            descent._total[:] = _times(undo, _times(undo, matrix).T)
+            descent._total[np.diag_indices_from(matrix)] -= plan.prior
         descent._clock[STEP] = n_steps
         return descent
 
@@ -102,7 +113,7 @@ class Descent:
                 self._total = self._project(self._total)
 
     def ruler(self) -> Callable[[Differences], np.ndarray]:
-        """A function that gives D(i,j) and D(i,k), a row a triplet, under the metric as it is now."""
+        """A function that gives D(i,j) and D(i,k), a row a triplet, under the present metric."""
         code, learned, prior = _CODES[self.plan.form], self._learned(), self.plan.prior
 
         def measure(triplets: Differences) -> np.ndarray:
@@ -116,11 +127,14 @@ class Descent:
         """The metric so far, in the features' own units."""
         plan, learned = self.plan, self._learned()
         if plan.form == "low_rank":
-            return LowRankMetric(np.ascontiguousarray(learned.T / plan.scale), plan.scale)
+            components = _times(plan.whitener, learned).T / plan.scale
+            return LowRankMetric(np.ascontiguousarray(components), plan.scale)
         if plan.form == "diagonal":
             return DiagonalMetric((learned[:, 0] + plan.prior) / plan.scale**2, plan.scale)
         matrix = _symmetric(learned)
         matrix[np.diag_indices_from(matrix)] += plan.prior
+        if plan.whitener is not None:
+            matrix = _symmetric(plan.whitener @ matrix @ plan.whitener)
         matrix /= np.outer(plan.scale, plan.scale)
         return FullMetric(matrix, plan.scale)
 

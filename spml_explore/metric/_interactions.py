@@ -71,8 +71,8 @@ class Interactions(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
         sampler = TripletSampler(links, seed)
         pairs = []
         if len(labels) > 1 and self.max_pairs and len(sampler.anchors) >= FEWEST_ANCHORS:
-            plan = SPML(random_state=seed).partial_fit(X, links, n_steps=0)._descent.plan
-            pairs = find_pairs(X, fields, sampler, plan, self.max_pairs)
+            settled = SPML(whiten=False, random_state=seed).partial_fit(X, links, n_steps=0)
+            pairs = find_pairs(X, fields, sampler, settled._descent.plan, self.max_pairs)
         self.pairs_ = [(labels[pair.fields[0]], labels[pair.fields[1]]) for pair in pairs]
         self.products_ = np.vstack([np.empty((0, 2), np.int64), *(pair.columns for pair in pairs)])
         added = [f"{labels[fields[a]]} × {labels[fields[b]]}" for a, b in self.products_]

@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Callable
+from dataclasses import replace
 from numbers import Integral, Real
 from typing import Any, ClassVar, Self
 
@@ -17,8 +18,10 @@ from ._base import MetricLearner, check_features
 from ._crawl import Crawl
 from ._descent import Descent, Plan
 from ._forms import FORMS
-from ._triplets import TripletSampler, chunks, compact, differences
-from ._tuning import Request, settle, settle_without_graph
+from ._posing import NODES_A_WHITENED_FEATURE, Request
+from ._triplets import TripletSampler, chunks, compact
+from ._tuning import settle, settle_without_graph
+from ._units import find_whitener
 from ._validation import draw_panels, panel_aucs
 
 _AUTO = StrOptions({"auto"})
@@ -67,6 +70,9 @@ class SPML(MetricLearner):
         What to divide each feature by while learning; M is returned in the original units. True
         puts the columns on a common scale. "auto" does so if it ranks held-out links better, and
         never when ``alpha`` is given.
+    whiten : "auto" or bool
+        Whether to decorrelate the features too while learning. "auto" tries that for up to 128
+        dense features, and never when ``alpha`` is given.
     n_steps : int or "auto"
     batch_size : int
         Triplets a step.
@@ -83,7 +89,7 @@ class SPML(MetricLearner):
 
     Attributes
     ----------
-    metric_, alpha_, prior_, scale_, planned_steps_
+    metric_, alpha_, prior_, scale_, whiten_, planned_steps_
         The settled options. Passing them back, with the same seed, repeats the fit.
     n_steps_ : int
         The steps taken so far.
@@ -98,6 +104,7 @@ class SPML(MetricLearner):
         "alpha": [Interval(Real, 0, None, closed="neither"), _AUTO],
         "prior": [Interval(Real, 0, None, closed="left"), _AUTO],
         "scale": ["array-like", "boolean", _AUTO],
+        "whiten": ["boolean", _AUTO],
         "n_steps": [Interval(Integral, 1, None, closed="left"), _AUTO],
         "batch_size": [Interval(Integral, 1, None, closed="left")],
         "psd": ["boolean"],
@@ -115,6 +122,7 @@ class SPML(MetricLearner):
         alpha: float | str = "auto",
         prior: float | str = "auto",
         scale: Any = "auto",
+        whiten: bool | str = "auto",
         n_steps: int | str = "auto",
         batch_size: int = 10,
         psd: bool = False,
@@ -128,6 +136,7 @@ class SPML(MetricLearner):
         self.alpha = alpha
         self.prior = prior
         self.scale = scale
+        self.whiten = whiten
         self.n_steps = n_steps
         self.batch_size = batch_size
         self.psd = psd
@@ -196,6 +205,8 @@ class SPML(MetricLearner):
         crawl = Crawl(features, neighbour, random_node, linked)
         if not self.__sklearn_is_fitted__():
             request = self._request()
+            if request.memory and request.whiten == "auto":
+                request = replace(request, whiten=False)  # The first triplets would soon mislead.
             X, triplets = crawl.draw(_CRAWL_TRIPLETS)
             X = check_features(self, X, reset=True)
             plan, self.planned_steps_ = settle_without_graph(X, triplets, request)
@@ -207,7 +218,7 @@ class SPML(MetricLearner):
             for done in range(0, n_steps, chunk):
                 X, triplets = crawl.draw(min(chunk, n_steps - done) * plan.batch_size)
                 X = check_features(self, X, reset=False)
-                self._descent.advance(differences(X, triplets, plan.scale))
+                self._descent.advance(plan.differences(X, triplets))
         finally:
             # A crawl is slow and may fail or be interrupted. What it has taught is kept.
             self._publish()
@@ -221,7 +232,9 @@ class SPML(MetricLearner):
     def _prepare(self, X: Any, A: Any, *, restart: bool) -> tuple[Any, TripletSampler]:
         if not restart:
             features, links = self._check_graph(X, A, reset=False)
-            return compact(features), TripletSampler(links, self._descent.plan.seed)
+            features, sampler = compact(features), TripletSampler(links, self._descent.plan.seed)
+            self._follow_features(features)
+            return features, sampler
         request = self._request()
         # Nothing of an earlier fit is touched until the input has proved usable.
         features, links = SPML()._check_graph(X, A)
@@ -231,16 +244,25 @@ class SPML(MetricLearner):
         self._descent = Descent(plan)
         return features, sampler
 
+    def _follow_features(self, X: Any) -> None:
+        """Under drift the old whitener would come to hinder. M itself carries over as it is."""
+        plan = self._descent.plan
+        if plan.memory and self.whiten_ and X.shape[0] >= NODES_A_WHITENED_FEATURE * X.shape[1]:
+            whitener = find_whitener(X, plan.scale, plan.seed)
+            if not np.array_equal(whitener, plan.whitener):
+                plan = replace(plan, whitener=whitener)
+                self._descent = Descent.resume(plan, self._metric, self.n_steps_)
+
     def _advance(self, X: Any, sampler: TripletSampler, n_steps: int) -> None:
         descent, batch = self._descent, self._descent.plan.batch_size
         for run in chunks(X, range(descent.n_steps, descent.n_steps + n_steps), batch):
             triplets = sampler.draw(run.start * batch, len(run) * batch)
-            descent.advance(differences(X, triplets, descent.plan.scale))
+            descent.advance(descent.plan.differences(X, triplets))
 
     def _publish(self) -> None:
         plan = self._descent.plan
         self._metric = self._descent.metric()
-        self.metric_, self.scale_ = plan.form, plan.scale
+        self.metric_, self.scale_, self.whiten_ = plan.form, plan.scale, plan.whitener is not None
         self.alpha_, self.prior_ = plan.alpha, plan.prior
         self.n_steps_ = self._descent.n_steps
         self.converged_ = self.n_steps_ >= self.planned_steps_
@@ -251,20 +273,22 @@ class SPML(MetricLearner):
         options = {name: np.asarray(value).tolist() for name, value in self.get_params().items()}
         if not isinstance(self.random_state, Integral):
             options["random_state"] = None
-        plan = self._descent.plan
+        plan = dict(vars(self._descent.plan))
+        arrays = {name: plan.pop(name) for name in ("scale", "whitener")}
         record = {
             "options": options,
-            "plan": {k: np.asarray(v).tolist() for k, v in vars(plan).items() if k != "scale"},
+            "plan": {name: np.asarray(value).tolist() for name, value in plan.items()},
             "n_steps": self.n_steps_,
             "planned_steps": int(self.planned_steps_),
             "converged": bool(self.converged_),
         }
-        return record, {"values": self._metric.values, "scale": plan.scale}
+        arrays["values"] = self._metric.values
+        return record, {name: array for name, array in arrays.items() if array is not None}
 
     @classmethod
     def _from_stored(cls, record: dict[str, Any], arrays: Any) -> Self:
         model = cls(**record["options"])
-        plan = Plan(scale=arrays["scale"], **record["plan"])
+        plan = Plan(scale=arrays["scale"], whitener=arrays.get("whitener"), **record["plan"])
         metric = FORMS[plan.form](arrays["values"], plan.scale)
         model.n_features_in_ = len(plan.scale)
         model.planned_steps_ = record["planned_steps"]

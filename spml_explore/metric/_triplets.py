@@ -101,8 +101,10 @@ class Differences(NamedTuple):
         )
 
 
-def differences(X: Any, triplets: np.ndarray, scale: np.ndarray) -> Differences:
-    """The triplets' differences in X / scale. Only their own rows of X are read."""
+def differences(
+    X: Any, triplets: np.ndarray, scale: np.ndarray, whitener: np.ndarray | None = None
+) -> Differences:
+    """The triplets' differences in X / scale @ whitener. Only their own rows of X are read."""
     if sparse.issparse(X):
         indptr, indices, data = X.indptr, X.indices, X.data
     else:
@@ -117,7 +119,15 @@ def differences(X: Any, triplets: np.ndarray, scale: np.ndarray) -> Differences:
     )
     features = _read_only(indptr), _read_only(indices), _read_only(data)
     _subtract_rows(*features, 1 / scale, triplets, np.zeros(len(scale)), *result)
-    return result
+    if whitener is None:
+        return result
+    # Unlike BLAS, a sparse product rounds a row alike however the triplets are cut into chunks.
+    mixed = result.matrix(len(scale)) @ whitener
+    return Differences(
+        np.arange(0, mixed.size + 1, len(scale), dtype=np.uint64),
+        np.tile(np.arange(len(scale), dtype=np.uint32), len(mixed)),
+        mixed.ravel(),
+    )
 
 
 @njit(cache=True, nogil=True)

@@ -21,16 +21,31 @@ def _check_size(values: np.ndarray) -> None:
         )
 
 
+def _sample_rows(X: Any, seed: int, wanted: int) -> sparse.csr_array:
+    count = min(X.shape[0], max(100, wanted))
+    chosen = np.sort(np.random.default_rng(seed).choice(X.shape[0], count, replace=False))
+    rows = sparse.csr_array(X[chosen], dtype=np.float64)
+    rows.sum_duplicates()
+    _check_size(rows.data)
+    return rows
+
+
+def find_whitener(X: Any, scale: np.ndarray, seed: int) -> np.ndarray:
+    """The symmetric W under which X / scale @ W has uncorrelated columns of variance 1."""
+    rows = _sample_rows(X, seed, max(5000, 10 * X.shape[1])).toarray() / scale
+    variances, directions = np.linalg.eigh(np.atleast_2d(np.cov(rows - rows[0], rowvar=False)))
+    # A direction in which no node varies holds only rounding, which must not be magnified.
+    variances[variances <= 1e-11 * variances[-1]] = variances[-1] or 1.0
+    return directions / np.sqrt(variances) @ directions.T
+
+
 def column_scales(X: Any, seed: int) -> np.ndarray:
     """The size of each column: twice its variance over its mean deviation.
 
     That is 1 for an indicator, however rare, and 2.5 standard deviations for a normal variable.
     """
-    n_rows = min(X.shape[0], max(100, int(_SAMPLE_ENTRIES / row_size(X))))
-    chosen = np.sort(np.random.default_rng(seed).choice(X.shape[0], n_rows, replace=False))
-    rows = sparse.csr_array(X[chosen], dtype=np.float64)
-    rows.sum_duplicates()
-    _check_size(rows.data)
+    rows = _sample_rows(X, seed, int(_SAMPLE_ENTRIES / row_size(X)))
+    n_rows = rows.shape[0]
 
     def column_sums(values: np.ndarray | None) -> np.ndarray:
         return np.bincount(rows.indices, values, minlength=X.shape[1])
@@ -51,18 +66,26 @@ def column_scales(X: Any, seed: int) -> np.ndarray:
 
 @dataclass(frozen=True, eq=False)
 class Units:
-    """One way to pose the problem, a form of M and a scale, and the sizes that go with it."""
+    """One way to pose the problem, a form of M and axes to learn in, and the sizes that follow."""
 
     form: str
     scale: np.ndarray
+    whitener: np.ndarray | None
     spread: float  # The mean squared distance between two nodes.
     alpha: float  # The λ at which one triplet alone would move D by about the margin.
     prior: float  # The c at which plain distance tells j from k by about the margin.
     entries: float  # The non-zeros of a difference.
 
     @classmethod
-    def of(cls, X: Any, triplets: np.ndarray, form: str, scale: np.ndarray) -> "Units":
-        deltas = differences(X, triplets, scale).matrix(X.shape[1])
+    def of(
+        cls,
+        X: Any,
+        triplets: np.ndarray,
+        form: str,
+        scale: np.ndarray,
+        whitener: np.ndarray | None = None,
+    ) -> "Units":
+        deltas = differences(X, triplets, scale, whitener).matrix(X.shape[1])
         _check_size(deltas.data)
         deltas.data **= 2
         lengths = deltas.sum(axis=1)
@@ -74,10 +97,13 @@ class Units:
         }[form]
         contrast = max(np.sqrt(np.mean((lengths[1::2] - lengths[::2]) ** 2)), 0.01 * spread)
         entries = deltas.nnz / len(lengths)
-        return cls(form, scale, spread, float(alpha) or 1.0, float(1 / contrast), entries)
+        return cls(form, scale, whitener, spread, float(alpha) or 1.0, float(1 / contrast), entries)
 
     def work(self, rank: int) -> float:
         """Roughly the microseconds a triplet takes. It is a formula so that fits are repeatable."""
+        return self._step_work(rank) + (0 if self.whitener is None else 0.0003 * self.whitener.size)
+
+    def _step_work(self, rank: int) -> float:
         if self.form == "full" and self.entries > len(self.scale) - 0.05:
             return 0.1 + 0.02 * self.entries + 0.0003 * self.entries**2
         if self.form == "full":

@@ -12,7 +12,7 @@ import numpy as np
 from joblib import Parallel, delayed, effective_n_jobs
 
 from ._descent import Descent, Plan
-from ._triplets import TripletSampler, chunks, differences
+from ._triplets import TripletSampler, chunks
 
 FOLDS = 5
 # A held-out node is scored on this many neighbours, each against as many non-neighbours.
@@ -59,7 +59,7 @@ def panel_aucs(X: Any, panels: np.ndarray, descents: Sequence[Descent]) -> np.nd
     aucs = np.empty((len(descents), len(panels) // PANEL))
     for run in chunks(X, range(aucs.shape[1]), PANEL):
         triplets = panels[run.start * PANEL : run.stop * PANEL]
-        deltas = differences(X, triplets, descents[0].plan.scale)
+        deltas = descents[0].plan.differences(X, triplets)
         for row, ruler in zip(aucs, rulers, strict=True):
             near, far = ruler(deltas).T.reshape(2, -1, PANEL)
             # Rounding depends on the order of a sum, and must not break a tie.
@@ -74,7 +74,7 @@ def train(X: Any, triplets: np.ndarray, plans: Sequence[Plan]) -> list[Descent]:
     descents = [Descent(plan) for plan in plans]
     batch = plans[0].batch_size
     for run in chunks(X, range(len(triplets) // batch), batch):
-        deltas = differences(X, triplets[run.start * batch : run.stop * batch], plans[0].scale)
+        deltas = plans[0].differences(X, triplets[run.start * batch : run.stop * batch])
         for descent in descents:
             descent.advance(deltas)
     return descents
@@ -100,7 +100,7 @@ def score_plans(
 
 def _groups(plans: Sequence[Plan], at_least: int) -> Iterator[list[Plan]]:
     """Runs of plans that share a scale and fit in memory together."""
-    for _, run in groupby(plans, key=lambda plan: id(plan.scale)):
+    for _, run in groupby(plans, key=lambda plan: (id(plan.scale), id(plan.whitener))):
         alike = list(run)
         fits = max(1, _ENTRIES_AT_ONCE // max(np.prod(plan.shape) for plan in alike))
         size = min(fits, -(-len(alike) // at_least))

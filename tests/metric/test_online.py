@@ -87,3 +87,13 @@ def test_a_short_memory_follows_a_change(metric):
 
     assert auc_after_change(100) > 0.97
     assert auc_after_change(None) < 0.85
+
+
+def test_a_short_memory_follows_features_that_become_correlated():
+    X, A = planted(200)
+    changed = X + 30 * X[:, [4]]
+    model = SPML(memory=100, random_state=0).partial_fit(X, A, n_steps=500)
+    before = model.get_mahalanobis_matrix()
+    model.partial_fit(changed, A, n_steps=0)
+    np.testing.assert_allclose(model.get_mahalanobis_matrix(), before, atol=1e-6)
+    assert ranking_auc(model.partial_fit(changed, A, n_steps=1500), changed, A) > 0.97

@@ -3,7 +3,7 @@ import numpy as np
 import pytest
 from scipy import sparse
 
-from spml_explore.data import load_dataset
+from spml_explore.data import InputError, load_dataset
 from spml_explore.metric import SPML, LinkModel, _tuning, evaluate_links
 from spml_explore.metric._base import check_links
 from spml_explore.metric._triplets import TripletSampler
@@ -30,11 +30,47 @@ def test_noise_in_huge_units_does_not_drown_the_signal(n_nodes):
     assert set(np.argsort(model.feature_importances_)[-2:]) == {0, 1}
 
 
-def test_the_settled_options_repeat_the_fit():
-    X, A = planted()
+def entangled(n_nodes):
+    """Every feature is nearly the same noise."""
+    X, A = planted(n_nodes)
+    return X + 300 * X[:, [4]], A
+
+
+@pytest.mark.parametrize("metric", ["full", "low_rank"])
+def test_correlated_features_are_untangled(metric):
+    X, A = entangled(150)
+    X = np.column_stack([X, X[:, 0] + X[:, 1], np.ones(150)])  # Collinear, and constant.
+    model = SPML(metric=metric, random_state=0)
+    assert held_out_auc(model, X, A) > 0.95
+    assert model.whiten_
+
+
+@pytest.mark.parametrize("metric", ["full", "low_rank"])
+def test_whitening_equals_learning_on_whitened_features(metric):
+    X, A = entangled(60)
+    variances, directions = np.linalg.eigh(np.cov(X.T))
+    Z = X @ (directions / np.sqrt(variances)) @ directions.T
+    options = {"metric": metric, "alpha": 0.1, "n_steps": 200, "random_state": 0}
+    model = SPML(whiten=True, **options).partial_fit(X, A)
+    expected = SPML(**options).partial_fit(Z, A).score_links(Z, Z)
+    np.testing.assert_allclose(model.score_links(X, X), expected, atol=1e-5)
+    resumed = SPML._from_stored(*model._to_stored()).partial_fit(X, A, n_steps=0)
+    np.testing.assert_allclose(resumed.score_links(X, X), expected, atol=1e-5)
+
+
+def test_a_diagonal_metric_cannot_be_whitened():
+    with pytest.raises(InputError, match="whiten=True needs"):
+        SPML(metric="diagonal", whiten=True).fit(*planted())
+
+
+@pytest.mark.parametrize("network", [planted, entangled])
+def test_the_settled_options_repeat_the_fit(network):
+    X, A = network(60)
     X[:, 3] *= 1000
     model = SPML(random_state=3).fit(X, A)
-    settled = {name: getattr(model, name + "_") for name in ("metric", "alpha", "prior", "scale")}
+    settled = {
+        name: getattr(model, name + "_") for name in ("metric", "alpha", "prior", "scale", "whiten")
+    }
     again = SPML(**settled, n_steps=model.planned_steps_, random_state=3).fit(X, A)
     np.testing.assert_array_equal(again.get_mahalanobis_matrix(), model.get_mahalanobis_matrix())
 
