@@ -93,7 +93,7 @@ def plot_accuracy_by_depth(
         },
         yaxis={"title": "accuracy", "tickformat": ".0%", "range": [low - 0.02, high + 0.03]},
         shapes=shapes,
-        legend={"xref": "container", "font": {"size": 10}},
+        legend={"font": {"size": 10}},
         showlegend=True,
     )
 
@@ -142,7 +142,7 @@ def plot_kernel_map(
         traces,
         xaxis={"title": "component 1", **axis},
         yaxis={"title": "component 2", **axis},
-        legend={"itemsizing": "constant", "xref": "container", "font": {"size": 10}},
+        legend={"itemsizing": "constant", "font": {"size": 10}},
     )
 
 
@@ -200,7 +200,7 @@ def _turn_to_match(moving: Chem.Mol, fixed: Chem.Mol) -> None:
 
 def _shades(shares: np.ndarray) -> dict[int, tuple[float, ...]]:
     blue = [part / 255 for part in hex_to_rgb(SKY)]
-    return {i: (*blue, 0.6 * share) for i, share in enumerate(shares.tolist()) if share > 0}
+    return {i: (*blue, 0.8 * share) for i, share in enumerate(shares.tolist()) if share > 0}
 
 
 def _draw(flat: Chem.Mol, atoms: np.ndarray, bonds: np.ndarray, size: tuple[int, int]) -> str:
@@ -210,7 +210,7 @@ def _draw(flat: Chem.Mol, atoms: np.ndarray, bonds: np.ndarray, size: tuple[int,
     options.clearBackground = False
     options.prepareMolsBeforeDrawing = False
     options.bondLineWidth = 1.3
-    options.highlightBondWidthMultiplier = round(size[0] / 18)
+    options.highlightBondWidthMultiplier = 20
     options.baseFontSize = 0.8
     options.padding = 0.04
     options.fixedBondLength = 36

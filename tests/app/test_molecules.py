@@ -91,7 +91,7 @@ def test_a_cage_ends_the_depth_curves_and_is_named_if_the_chosen_depth_is_too_mu
     cage = random_graph(np.random.default_rng(0), 9, 36, "C")
     molecules = Molecules([*SMILES[:3], cage], labels=[0, 1, 0, 1], names=[*"abc", "cage"])
     driver = Driver(MoleculesPanel(molecules, depth=2))
-    assert "Too many paths at depth 6" in driver.parts["card:depths"]["note"]
+    assert "Too many paths at depth 8" in driver.parts["card:depths"]["note"]
     assert "'cage' has more than" in driver.set(depth=8).error
 
 

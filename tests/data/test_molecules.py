@@ -55,7 +55,7 @@ def test_bad_records_are_named_and_labels_stay_with_their_molecules(header, capf
         ("a.csv", "name,smiles,active\nx,CCO,1\ny,CC#N,0\nz,CO,1\n"),
         (
             "a.csv",
-            "\ufeffName; Canonical_SMILES; Hit\r\nx;CCO;1,0\r\n\r\ny;CC#N;0\r\nz;CO;1\r\n",
+            "\ufeffName; Mol_SMILES; Active\r\nx;CCO;1,0\r\n\r\ny;CC#N;0\r\nz;CO;1\r\n",
         ),
         ("a.csv", "My screen\n\nID,Structure,hit\nx, CCO ,1\ny,CC#N,0\nz,CO,1\n"),
         ("a.txt", "x\tCCO\t1\ny\tCC#N\t0\nz\tCO\t1\n"),

@@ -26,11 +26,10 @@ _STYLE = """<style>
 .spml-drawings { display: flex; flex-wrap: wrap; gap: 4px; height: 100%; }
 .spml-drawings figure { display: flex; flex: 1 1 120px; flex-direction: column; min-width: 0;
   margin: 0; padding: 2px; border-radius: 8px; text-align: center; }
-.spml-drawings figure > div { position: relative; flex: 1; min-height: 70px; }
+.spml-drawings figure > div { position: relative; flex: 1; min-height: 48px; }
 .spml-drawings svg { position: absolute; inset: 0; width: 100%; height: 100%; }
-.spml-drawings figcaption > * { display: block; overflow: hidden; font-size: 12px;
-  text-overflow: ellipsis; white-space: nowrap; }
-.spml-drawings figcaption > span { font-weight: 400; }
+.spml-drawings b { display: block; overflow: hidden; text-overflow: ellipsis; white-space: nowrap; }
+.spml-drawings span { font-size: 12px; font-weight: 400; overflow-wrap: anywhere; }
 </style>"""
 
 
@@ -133,7 +132,7 @@ def pair_markup(study: Study, inspection: Inspection, rank: int, shared: "Shared
 def gallery_markup(inspection: Inspection, chosen: int) -> Html:
     figures = [
         _figure(
-            draw_shared_paths(inspection.shared_with(rank), size=(220, 220))[1],
+            draw_shared_paths(inspection.shared_with(rank), size=(240, 210))[1],
             other.name,
             f"{other.label}; {other.similarity:.2f}",
             f'tabindex=0 data-pick="{escape(other.name)}"' + " class=marked" * (rank == chosen),
@@ -153,10 +152,15 @@ def neighbour_table(inspection: Inspection, chosen: int) -> Table:
     )
 
 
-def path_table(shared: "SharedPaths", which: str) -> Table:
-    paths = shared.paths
-    if which == "shared":
-        paths = paths[paths.shared]
-    else:
-        paths = paths[paths["first"] != paths["second"]].sort_values("bonds", kind="stable")
-    return Table(paths[["path", "first", "second"]].set_axis(["path", "left", "right"], axis=1))
+def common_paths(shared: "SharedPaths") -> Table | str:
+    return _path_table(shared.paths[shared.paths.shared])
+
+
+def different_paths(shared: "SharedPaths") -> Table | str:
+    paths = shared.paths[shared.paths["first"] != shared.paths["second"]]
+    return _path_table(paths.sort_values("bonds", kind="stable"))
+
+
+def _path_table(paths: pd.DataFrame) -> Table | str:
+    table = paths[["path", "first", "second"]].set_axis(["path", "left", "right"], axis=1)
+    return Table(table) if len(table) else "There are none at this depth."

@@ -54,8 +54,9 @@ WHY_VIEW = View(
 DATA_VIEW = View(
     "data",
     "Data",
-    ("listing report",),
-    (Card("listing", "Molecules", picks="molecule"), Card("report", "How the data was read")),
+    ("listing pair", "listing report"),
+    (Card("listing", "Molecules", picks="molecule"), PAIR, Card("report", "How the data was read")),
+    rows=(1.5, 1),
 )
 
 
@@ -126,17 +127,17 @@ class MoleculesPanel(Panel[MoleculeSettings, Study]):
             "pair": lambda: _inspection.pair_markup(result, inspection, rank, shared),
             "pair.note": (
                 f"{shared.paths.shared.sum():,} of their {len(shared.paths):,} kinds of path. "
-                "The bluer a bond, the more of its paths are shared."
+                "Bluer bonds lie on more shared ones."
             ),
             "nearest": lambda: _inspection.neighbour_table(inspection, rank),
             "nearest.note": f"By {KERNELS[settings.kernel]}. Click one to draw it.",
             "gallery": lambda: self.remember(
                 "gallery", (inspection, rank), lambda: _inspection.gallery_markup(inspection, rank)
             ),
-            "common": lambda: _inspection.path_table(shared, "shared"),
-            "different": lambda: _inspection.path_table(shared, "different"),
+            "common": lambda: _inspection.common_paths(shared),
+            "different": lambda: _inspection.different_paths(shared),
             "listing": lambda: _listing(settings, result, inspection),
-            "listing.note": "The most confident mistakes come first. Click one to select it.",
+            "listing.note": "The most confident mistakes come first. Click one to draw it.",
             "report": lambda: _report(labelled),
             **_comparison(settings, result),
         }
@@ -201,7 +202,7 @@ def _comparison(settings: MoleculeSettings, study: Study) -> dict[str, Any]:
         ),
         "depths.note": method + stopped,
         "scores": lambda: _score_table(settings, study, kinds),
-        "scores.note": f"Accuracy and AUC. {_wording.protocol(study)}, at depth {depth}.",
+        "scores.note": f"Held-out accuracy and AUC, at depth {depth}.",
     }
 
 

@@ -57,7 +57,7 @@ def molecule_sentence(study: Study, inspection: Inspection) -> Sentence:
         )
     neighbours = inspection.neighbours
     return sentence + Sentence(
-        f"{{}} of its {len(neighbours)} nearest neighbours have the predicted label, and the "
+        f"Of its {len(neighbours)} nearest neighbours, {{}} agree with the prediction, and the "
         "nearest is {:.2f} alike.",
         int((neighbours.label == predicted).sum()),
         neighbours.similarity.iloc[0],
