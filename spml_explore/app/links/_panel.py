@@ -1,6 +1,6 @@
 """The Links tab: which attributes explain who links to whom?"""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Generator, Iterator
 from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, Any
@@ -53,7 +53,8 @@ class LinksPanel(Panel[LinksSettings, Frame | Comparison]):
     _is_catching_up = False
 
     def update(self, /, **changes: Any) -> None:
-        if changes.get("network") == YOUR_FILE != self.settings.network:
+        """Change settings, as the controls do. Picking "Your file…" opens the Columns view."""
+        if changes.get("network") == YOUR_FILE and self.settings.network != YOUR_FILE:
             changes.setdefault("view", COLUMNS_VIEW.name)
         super().update(**changes)
 
@@ -150,7 +151,7 @@ class LinksPanel(Panel[LinksSettings, Frame | Comparison]):
             raise InputError(f"This panel takes a Network, not a {type(net).__name__}.")
         return net
 
-    def _learn(self, recipe: Recipe) -> Any:
+    def _learn(self, recipe: Recipe) -> Generator[Frame, None, Frame]:
         """Yield the recipe's frames, at once if they were seen before, and return the last."""
         seen: list[Frame] = self.remember("frames", recipe, list)
         if seen:
@@ -190,7 +191,11 @@ class LinksPanel(Panel[LinksSettings, Frame | Comparison]):
         )
 
     def _whole_model(self, recipe: Recipe) -> "LinkModel":
-        return self.remember("model", recipe, lambda: recipe.build().fit(recipe.net))
+        def fit() -> "LinkModel":
+            self.progress("Fitting on the whole network")
+            return recipe.build().fit(recipe.net)
+
+        return self.remember("model", recipe, fit)
 
     def _asked(self, settings: LinksSettings, frame: Frame) -> Any:
         """The question that the open view puts to the model, if it puts one."""
