@@ -56,7 +56,7 @@ def against_rdkit(step):
 
 
 def redraws():
-    """From a changed setting to every figure ready to send, with nothing remembered."""
+    """From a changed setting to every figure ready to send. The first change starts cold."""
     Driver(MoleculesPanel(set="mutag", folds="loo"))  # loads the compiled code
     for classifier in ("perceptron", "svm"):
         driver = Driver(MoleculesPanel(set="ptc-mm", folds="loo", classifier=classifier))

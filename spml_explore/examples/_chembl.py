@@ -28,7 +28,7 @@ def load_chembl(*, split: bool = True) -> "data.Molecules":
     molecules = data.Molecules(
         table.smiles,
         labels=table.Act,
-        names=table.Name,
+        names="Compound " + table.Name,
         label_name="activity",
         properties=table.Act.astype(str).to_frame("activity"),
     )

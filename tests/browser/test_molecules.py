@@ -7,7 +7,7 @@ def test_compare_pick_type_and_upload(app, data_folder, tmp_path):
     app.click_point("map", 5)
     assert app.card("pair").inner_text() != before
     app.card("nearest").locator("tbody tr").nth(2).click()
-    name = app.settle().card("nearest").locator("tr.marked td").first.inner_text()
+    name = app.settle().card("nearest").locator("tr.marked div").first.inner_text()
     assert name in app.card("pair").locator("figcaption").last.inner_text()
 
     app.view("Why alike").set("molecule", "[O-][N+](=O)c1ccc2ccccc2c1")

@@ -189,7 +189,11 @@ def test_subsets_and_splits_keep_labels_with_their_molecules():
 
 def test_the_chembl_example():
     measured, split = load_chembl(split=False), load_chembl()
-    assert (len(measured), measured.names[0], measured.labels[0]) == (1017, "1520012", 5.48)
+    assert (len(measured), measured.names[0], measured.labels[0]) == (
+        1017,
+        "Compound 1520012",
+        5.48,
+    )
     assert (split.labels == (measured.labels > np.median(measured.labels))).all()
 
 

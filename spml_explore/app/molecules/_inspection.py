@@ -142,14 +142,16 @@ def gallery_markup(inspection: Inspection, chosen: int) -> Html:
     return Html(f"{_STYLE}<div class=spml-drawings>{''.join(figures)}</div>")
 
 
-def neighbour_table(inspection: Inspection, chosen: int) -> Table:
-    table = inspection.neighbours[["name", "label", "similarity"]]
-    return Table(
-        table.rename(columns={"similarity": "alike"}),
-        formats={"alike": ".2f"},
-        picks=table.name.tolist(),
-        marked=[rank == chosen for rank in range(len(table))],
+def neighbour_table(inspection: Inspection, chosen: int) -> Html:
+    """Each label stands under its name, so that the narrow card cuts neither."""
+    rows = "".join(
+        f'<tr tabindex=0 data-pick="{escape(other.name)}"{" class=marked" * (rank == chosen)}>'
+        f'<td style="line-height: 1.15; padding-block: 2px"><div>{escape(other.name)}</div>'
+        f"<small class=muted>{escape(other.label)}</small></td>"
+        f"<td class=number>{other.similarity:.2f}</td></tr>"
+        for rank, other in enumerate(inspection.neighbours.itertuples())
     )
+    return Html(f"<table><tbody>{rows}</tbody></table>")
 
 
 def common_paths(shared: "SharedPaths") -> Table | str:

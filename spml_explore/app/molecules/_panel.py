@@ -114,7 +114,9 @@ class MoleculesPanel(Panel[MoleculeSettings, Study]):
                 else _wording.accuracy_sentence(settings, result)
             ),
             "molecule": NamesOrSmiles(labelled.names, shown=inspection.name),
-            "neighbour": Options(names, shown=names[rank]),
+            "neighbour": Options(
+                {name: f"Neighbour {i}" for i, name in enumerate(names, 1)}, shown=names[rank]
+            ),
             "map": lambda: plot_kernel_map(
                 result.points,
                 labelled.molecules.labels,
@@ -130,7 +132,7 @@ class MoleculesPanel(Panel[MoleculeSettings, Study]):
                 "Bluer bonds lie on more shared ones."
             ),
             "nearest": lambda: _inspection.neighbour_table(inspection, rank),
-            "nearest.note": f"By {KERNELS[settings.kernel]}. Click one to draw it.",
+            "nearest.note": f"{KERNELS[settings.kernel]} similarity. Click to draw.",
             "gallery": lambda: self.remember(
                 "gallery", (inspection, rank), lambda: _inspection.gallery_markup(inspection, rank)
             ),

@@ -80,7 +80,7 @@ PRESETS = (
         "An activity cliff",
         "Near twins can differ widely in activity, and no similarity foresees that.",
         view="why",
-        molecule="1520638",
+        molecule="Compound 1520638",
     ),
     Preset(
         "A new molecule",
