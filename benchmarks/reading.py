@@ -1,6 +1,7 @@
 """From two CSV files to the HTML report: time and memory, as the number of links grows."""
 
 import json
+import os
 import subprocess
 import sys
 import tempfile
@@ -12,7 +13,7 @@ import pandas as pd
 
 from benchmarks._measure import peak_megabytes, print_table
 
-SIZES = [(10_000, 100_000), (100_000, 100_000), (100_000, 1_000_000)]
+SIZES = [(10_000, 100_000), (100_000, 1_000_000)]
 
 
 def write_company(folder, n_nodes, n_links):
@@ -69,18 +70,25 @@ def in_own_process(function, folder):
 
 def measure(folder, n_nodes, n_links):
     write_company(folder, n_nodes, n_links)
-    start = time.perf_counter()
+    before = os.times()
     answer = in_own_process("learn", folder)
-    elapsed = time.perf_counter() - start
+    user, system, elapsed = np.subtract(os.times(), before)[2:]
     peak = (folder / "peak").read_text()
-    return f"{n_nodes:,}", f"{n_links:,}", f"{elapsed:.1f}", peak, f"{answer['auc']:.3f}"
+    return (
+        f"{n_nodes:,}",
+        f"{n_links:,}",
+        f"{elapsed:.1f}",
+        f"{user + system:.1f}",
+        peak,
+        f"{answer['auc']:.3f}",
+    )
 
 
 def main():
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         measure(folder, 500, 5000)  # fills Numba's cache
-        header = ["Nodes", "Links", "Seconds to the report", "Peak MB", "AUC"]
+        header = ["Nodes", "Links", "Seconds to the report", "CPU seconds", "Peak MB", "AUC"]
         print_table(header, (measure(folder, *size) for size in SIZES))
         ours, theirs = in_own_process("time_readers", folder)
     print_table(

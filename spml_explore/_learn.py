@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from spml_explore.data import Network
     from spml_explore.metric import LinkEvaluation, LinkModel
 
+_MAX_THREADS = 3  # each holds a split in memory
 _OUTPUTS = ("report", "save", "embedding", "suggestions")
 
 
@@ -90,6 +91,7 @@ def add_learn_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run_learn(arguments: argparse.Namespace) -> int:
+    from joblib import cpu_count, parallel_config
     from tqdm import tqdm
 
     _check_outputs(arguments)
@@ -110,9 +112,15 @@ def run_learn(arguments: argparse.Namespace) -> int:
         model = LinkModel(roles=dict(arguments.role), random_state=arguments.seed).fit(net)
         answers = _answer_questions(model, arguments)
         advance("Testing")
-        result = evaluate_links(
-            model, net, n_splits=arguments.splits, progress=lambda *_: advance("Testing")
-        )
+        # The kernels release the GIL, and threads share one copy of the network.
+        with parallel_config(backend="threading"):
+            result = evaluate_links(
+                model,
+                net,
+                n_splits=arguments.splits,
+                n_jobs=min(cpu_count(), _MAX_THREADS),
+                progress=lambda *_: advance("Testing"),
+            )
     written = _write_outputs(model, result, answers, arguments)
     if arguments.json:
         print(json.dumps(_as_json(model, result, answers), indent=2))

@@ -6,7 +6,8 @@ import pandas as pd
 import pytest
 
 from spml_explore.cli import main
-from spml_explore.metric import LinkModel
+from spml_explore.data import read_network
+from spml_explore.metric import LinkModel, evaluate_links
 from tests.data.company import FORMULA, MARKUP, SIZE, write_company
 
 
@@ -38,6 +39,13 @@ def test_json_gives_the_answer_and_every_file_is_written(learn, capsys, tmp_path
     report = (tmp_path / "r.html").read_text("utf-8")
     assert f"AUC {answer['auc']:.2f}" in report
     assert MARKUP not in report
+
+
+def test_splits_run_side_by_side_give_the_librarys_answer(learn, capsys):
+    assert learn("--json", "--splits=3") == 0
+    answer = json.loads(capsys.readouterr().out)
+    result = evaluate_links(LinkModel(), read_network("p-links.csv", "p-people.csv"), n_splits=3)
+    assert (answer["auc"], answer["importance"]) == (result.auc, dict(result.importance["fall"]))
 
 
 def test_text_shows_the_overrides_and_a_terminal_gets_a_progress_bar(learn, capsys, monkeypatch):

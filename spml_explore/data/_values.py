@@ -75,10 +75,9 @@ def cell_text(value: Any) -> str:
 
 
 def _bare_number(text: str) -> str:
-    if not text.isascii():
-        text = unicodedata.normalize("NFKC", text)
-    if text.isdigit():
+    if not text.strip("0123456789.,-"):
         return text
+    text = unicodedata.normalize("NFKC", text)
     text = _SPACED_THOUSANDS.sub("", _UNITS.sub("", text).strip()).replace("−", "-")
     return f"-{text[1:-1].strip()}" if text.startswith("(") and text.endswith(")") else text
 
@@ -103,7 +102,7 @@ def decimal_mark(texts: list[str]) -> str | None:
 
 def looks_numeric(text: str) -> bool:
     bare = _bare_number(text)
-    return any(pattern.fullmatch(bare) for pattern in _NUMBER.values())
+    return bool(_NUMBER["."].fullmatch(bare) or _NUMBER[","].fullmatch(bare))
 
 
 def parse_numbers(
