@@ -76,7 +76,7 @@ def main():
     )
     print_table(
         ["Nodes", "`connect`, ms", "`milp` on all pairs, ms", "Ratio"],
-        (matching_row(n_nodes, with_peer=n_nodes <= 150) for n_nodes in (50, 150, 500, 2000)),
+        (matching_row(n_nodes, with_peer=n_nodes <= 150) for n_nodes in (50, 150, 500, 1000)),
     )
 
 

@@ -93,7 +93,7 @@ class _Program:
         self.outside, self.degrees = allowed, degrees
         self.batch = likely + _SPARE_CANDIDATES
         self.pairs = np.empty((0, 2), dtype=np.intp)
-        self.values = np.empty(0)
+        self.values, self.cost = np.empty(0), -np.inf
         self.blossoms = np.empty((0, n), dtype=bool)
         self.highs = highspy.Highs()
         for option, value in _OPTIONS.items():
@@ -122,10 +122,12 @@ class _Program:
         # Nesting new blossoms round the binding ones, as Edmonds does, saves most of the rounds.
         binding = self.blossoms[self.duals[n:] != 0]
         nested = clumps | (clumps @ binding.T @ binding)
-        # Within a set of tied pairs the fraction could move at no cost, so cut round all of it.
-        free = np.abs(self.highs.getSolution().col_dual) < 100 * _TIE_BREAK
-        tied = _clumps(n, self.pairs[free | loose])
-        candidates = np.vstack([clumps, nested, tied[tied @ clumps.any(axis=0)]])
+        candidates = [*clumps, *nested]
+        if self.stalled:
+            # Among tied pairs the fraction moves at no cost, so cut round all of them at once.
+            free = np.abs(self.highs.getSolution().col_dual) < 100 * _TIE_BREAK
+            tied = _clumps(n, self.pairs[free | loose])
+            candidates.extend(tied[tied @ clumps.any(axis=0)])
         return self._add_violated(np.array(list({c.tobytes(): c for c in candidates}.values())))
 
     def _add_violated(self, members: np.ndarray) -> bool:
@@ -152,7 +154,7 @@ class _Program:
 
     def branch_and_bound(self) -> None:
         """A pair whose reduced cost exceeds the gap to the relaxation is in no better matching."""
-        reduced, bound = self._reduced_costs(), self.highs.getObjectiveValue()
+        reduced, bound = self._reduced_costs(), self.cost
         self.highs.setOptionValue("presolve", "on")
         while True:
             count = len(self.pairs)
@@ -162,7 +164,7 @@ class _Program:
             self.solve()
             if len(self.pairs) > count:  # solve() let pairs in, which are not yet whole numbers
                 continue
-            gap = self.highs.getObjectiveValue() - bound
+            gap = self.cost - bound
             promising = np.argwhere(self.outside & (reduced < gap - _TOLERANCE))
             if not len(promising):
                 return
@@ -172,6 +174,8 @@ class _Program:
         self.highs.run()
         solution = self.highs.getSolution()
         self.values, self.duals = np.array(solution.col_value), np.array(solution.row_dual)
+        previous, self.cost = self.cost, self.highs.getObjectiveValue()
+        self.stalled = abs(self.cost - previous) < 1000 * _TIE_BREAK
         return self.highs.getModelStatus() == highspy.HighsModelStatus.kOptimal
 
     def _reduced_costs(self) -> np.ndarray:
