@@ -25,7 +25,7 @@ _USUAL_NAMES = {
         *("film", "book", "paper", "title", "conference", "journal", "recipient"),
     ),
 }
-_YEARS = (1000, 2200)
+_YEARS, _RECENT_YEARS = (1000, 2200), (1900, 2100)
 # The least number that is read as a time since 1970, in each unit. All are in March 1973.
 _EPOCH_UNITS = {"nanoseconds": 1e17, "microseconds": 1e14, "milliseconds": 1e11, "seconds": 1e8}
 
@@ -155,15 +155,12 @@ def _times(table: Table, column: str, dayfirst: bool | None) -> pd.Series:
     if table.numbers(column, errors="coerce").notna().mean() < 0.5:
         return table.dates(column, dayfirst=dayfirst)
     numbers = table.numbers(column)
+    if numbers.between(*_RECENT_YEARS).mean() > 0.5:
+        _refuse_strays(table, column, ~numbers.between(*_YEARS), "a year")
     for unit, least in _EPOCH_UNITS.items():
         if numbers.median() >= least:
             seconds = numbers * (_EPOCH_UNITS["seconds"] / least)
-            if (seconds.abs() > 1e11).any():
-                row = seconds.abs().idxmax()
-                raise InputError(
-                    f"{table.name}, row {row}, {column}: {table.frame[column][row]} is not a time "
-                    f"in {unit} since 1970, as the others are. Correct it."
-                )
+            _refuse_strays(table, column, seconds.abs() > 1e11, f"a time in {unit} since 1970")
             table.report.add(f"{table.name}: read {column!r} as {unit} since 1970, in UTC.")
             return pd.to_datetime((seconds * 1e6).round().astype(np.int64), unit="us")
     for digits, suffix, spelling in ((8, "", "YYYYMMDD"), (6, "01", "YYYYMM")):
@@ -173,6 +170,15 @@ def _times(table: Table, column: str, dayfirst: bool | None) -> pd.Series:
                 table.report.add(f"{table.name}: read {column!r} as dates written {spelling}.")
                 return dates
     return numbers
+
+
+def _refuse_strays(table: Table, column: str, strays: pd.Series, kind: str) -> None:
+    if strays.any():
+        row = strays.idxmax()
+        raise InputError(
+            f"{table.name}, row {row}, {column}: {table.frame[column][row]} is not {kind}, as the "
+            "others are. Correct it, or leave the cell empty."
+        )
 
 
 def _weights(table: Table, column: str) -> pd.Series:

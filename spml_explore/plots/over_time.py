@@ -13,8 +13,8 @@ __all__ = ["plot_bumps", "plot_rank"]
 
 _MOST_LINES = 60
 _MOST_MARKED_STEPS = 40
-_MOST_TICKS = 8
-_ROOM_FOR_NAMES = 0.26  # as a share of the time axis
+_MOST_TICKS = 6
+_ROOM_FOR_NAMES = 0.27  # on each side, as a share of the time axis
 
 
 def plot_bumps(
@@ -47,20 +47,20 @@ def plot_bumps(
             line["marker"]["color"] = colours[node]
             line["mode"] = "lines+markers" if len(steps) <= _MOST_MARKED_STEPS else "lines"
             traces.append(line)
+    sides = [(current, now, "left", 8), *[(leaders[at == 0], 0, "right", -8)] * (now > 0)]
     names = [
-        {
-            "x": now,
-            "y": place,
-            "text": f"<b>{as_label(node, 22)}</b>" if node == followed else as_label(node, 22),
-            "xanchor": "left",
-            "xshift": 8,
-            "showarrow": False,
+        {"x": step, "y": place, "xanchor": anchor, "xshift": shift, "showarrow": False}
+        | {
+            "text": as_label(node, 18),
+            "font": {"size": 11, "weight": 600 if node == followed else 400},
         }
-        for node, place in zip(current["node"], current["place"], strict=True)
+        for rows, step, anchor, shift in sides
+        for node, place in zip(rows["node"], rows["place"], strict=True)
     ]
     lowest = max(leaders["place"].to_numpy().max(initial=1), 2)
     rank_axis = {
         "title": "rank",
+        "showgrid": False,
         "range": [lowest + 0.6, 0.5],
         "tickvals": np.arange(1, lowest + 1),
     }
@@ -150,7 +150,7 @@ def _time_axis(steps: pd.Index) -> dict[str, Any]:
     ticks = np.arange(0, len(steps), span // _MOST_TICKS + 1)
     return {
         "title": "time",
-        "range": [-0.03 * span, (1 + _ROOM_FOR_NAMES) * span],
+        "range": [-_ROOM_FOR_NAMES * span, (1 + _ROOM_FOR_NAMES) * span],
         "tickvals": ticks,
         "ticktext": [as_label(steps[tick]) for tick in ticks],
         "zeroline": False,

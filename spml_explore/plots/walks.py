@@ -66,12 +66,12 @@ def plot_walk(
     """The graph, with each node's area and colour showing its score and a ring round the seeds.
 
     ``layout`` comes from ``layout_around``. ``full_score`` gets the largest mark; by default it is
-    the best score of a node that is not a seed.
+    the best score, other than that of a lone seed.
     """
     layout = layout_around(net, scores) if layout is None else layout
     nodes, points = layout.index.to_numpy(), layout.to_numpy()
     shown, is_seed = scores[nodes], np.isin(nodes, seeds)
-    full_score = full_score or shown[~is_seed].max(initial=0) or 1
+    full_score = full_score or shown[~is_seed | (len(seeds) > 1)].max(initial=0) or 1
     level = np.sqrt(np.minimum(shown / full_score, 1))
     sizes = 5 + 23 * level
     among = net.adjacency[nodes][:, nodes]
@@ -109,7 +109,10 @@ def plot_walk(
             _segments(points, links[from_seed], "", color="rgba(230, 159, 0, 0.5)", width=1),
             marks,
         ],
-        annotations=[{"showarrow": False, "font": {"size": 11}, **label} for label in labels],
+        annotations=[
+            {"showarrow": False, "font": {"size": 11, "shadow": "auto"}, **label}
+            for label in labels
+        ],
         xaxis=hidden | {"range": _padded(points[:, 0], 0.09)},
         yaxis=hidden | {"range": _padded(points[:, 1], 0.07)},
         showlegend=False,

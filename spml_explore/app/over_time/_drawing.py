@@ -56,15 +56,17 @@ def _sentence(history: History, step: int) -> Sentence:
         )
     leader, score = ranking.iloc[0][["node", "score"]]
     ties = (ranking["rank"] == 1).sum() - 1
-    verdict = " (score {:.3g}" + f", tied with {ties:,} more" * bool(ties) + ")."
+    tied = f", tied with {ties:,} more" * bool(ties)
+    verdict = f" (score {{:{history.score_format(step)}}}{tied})."
     if history.query is None:
         sentence = Sentence("In {}, the most central is {}" + verdict, time, leader, score)
     else:
         sentence = Sentence(
             "In {}, closest to {} is {}" + verdict, time, history.query[0], leader, score
         )
-    if change := history.change_of_lead(step):
-        return sentence + Sentence("It first led in {}, taking over from {}.", *change)
+    first, lost_in = history.first_leader(step)
+    if lost_in is not None:
+        return sentence + Sentence("{} led at the start, and lost the lead in {}.", first, lost_in)
     return sentence + "It also led at the start." * bool(step > history.filled_steps[0])
 
 
@@ -76,7 +78,8 @@ def _ranking(
     if (counts := history.counts(step, best["node"])) is not None:
         best.insert(2, "events", counts)
         note = "Beside a plain count of events" + " with the query" * bool(history.query) + "."
-    table = Table(best, picks=best["node"], marked=best["node"] == followed, bars="score")
+    formats, marked = {"score": history.score_format(step)}, best["node"] == followed
+    table = Table(best, formats=formats, picks=best["node"], marked=marked, bars="score")
     report = history.events.report if settings.events == YOUR_FILE else None
     return {
         "ranking": under_report(table, report),
@@ -103,4 +106,7 @@ def _movers(
             str(times[step]): movers["now"],
         }
     )
-    return {"movers": Table(frame, picks=movers.index, marked=movers.index == followed)}
+    return {
+        "movers": Table(frame, picks=movers.index, marked=movers.index == followed),
+        "movers.note": "A blank is no rank at all." * bool(movers.isna().any(axis=None)),
+    }

@@ -1,5 +1,6 @@
 """A ranking at every step, and what the tab reads from it."""
 
+import math
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -37,12 +38,17 @@ class History:
     def at(self, step: int) -> pd.DataFrame:
         return self.table.iloc[self._starts[step] : self._starts[step + 1]]
 
-    def change_of_lead(self, step: int) -> tuple[Any, str] | None:
-        """When this step's leader first led, and who led just before; None if it led first."""
-        steps = self.filled_steps[self.filled_steps <= step]
-        leaders = self.table.iloc[self._starts[steps]]
-        first = int((leaders["node"] == leaders["node"].iloc[-1]).argmax())
-        return (leaders["time"].iloc[first], leaders["node"].iloc[first - 1]) if first else None
+    def first_leader(self, step: int) -> tuple[str, Any]:
+        """Who led at the start, and since when up to this step it has not; None if it leads now."""
+        leaders = self.table.iloc[self._starts[self.filled_steps[self.filled_steps <= step]]]
+        first = leaders["node"].iloc[0]
+        after = leaders["time"].iloc[np.flatnonzero(leaders["node"] == first)[-1] + 1 :]
+        return first, after.iloc[0] if len(after) else None
+
+    def score_format(self, step: int) -> str:
+        """Three digits of the best score, and as many decimals for the rest."""
+        best = self.at(step)["score"].to_numpy().max(initial=0) or 1
+        return f".{2 - math.floor(math.log10(best))}f"
 
     def movers(self, earlier: int, step: int) -> pd.DataFrame:
         """The biggest risers, then the biggest fallers. A blank rank is none at all."""

@@ -131,13 +131,14 @@ class OverTimePanel(Panel[OverTimeSettings, Moment]):
             name, side = history.query
             function = "track_proximity"
             call = _arguments("events", repr(name), query_side=side, **history.options)
+        digits = f"{{:{history.score_format(result.step)}}}"
         return "\n".join(
             [
                 f"from spml_explore.walks import {function}",
                 *lines,
                 f"history = {function}(\n    {call}\n)",
                 f'ranking = history[history["time"] == {events.times.tolist()[result.step]!r}]',
-                'print(ranking.head(10).to_string(index=False, float_format="{:.3g}".format))',
+                f'print(ranking.head(10).to_string(index=False, float_format="{digits}".format))',
             ]
         )
 

@@ -42,7 +42,7 @@ class OverTimeSettings(Settings):
         "Half-life, in steps", 1.0, 0.5, 8, 0.5, when=lambda s: s.aggregation == "exponential"
     )
     follow: str = search("Follow", redraw=True, help="Or click a line or a row.")
-    top: int = slider("Ranks drawn", 6, 2, 15, redraw=True)
+    top: int = slider("Ranks drawn", 5, 2, 15, redraw=True)
     since: str = choice(
         "Since", {"first": "the start", "previous": "a step ago"}, redraw=True, card="movers"
     )

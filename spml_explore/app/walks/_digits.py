@@ -23,12 +23,12 @@ def n_alike(net: Network, seed: int, images: Any) -> int:
 
 
 def tiles(net: Network, seed: int, images: Any) -> Html:
-    """The query in orange, then the images: blue if they show its digit, and red if not."""
+    """The query, then the images: blue if they show its digit, and red if not."""
     digits = net.attributes["digit"].to_numpy()
     cells = []
     for rank, image in enumerate([seed, *images]):
         is_alike = digits[image] == digits[seed]
-        ink = "#e69f00" if image == seed else "#2b7bd1" if is_alike else "#d55e00"
+        ink = "currentColor" if image == seed else "#2b7bd1" if is_alike else "#d55e00"
         caption = "query" if image == seed else rank if is_alike else f"✗ {digits[image]}"
         name = escape(net.names[image])
         cells.append(

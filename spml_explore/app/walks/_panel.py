@@ -31,11 +31,9 @@ Many short paths give a high score, and a path through a hub counts for little.<
 <i>r</i> = (1 − <i>c</i>)(<i>I</i> − <i>cW</i>)⁻¹ <i>e</i></p>
 <p>Here 1 − <i>c</i> is the restart probability, <i>W</i> holds the chance of each step, and
 <i>e</i> marks the seed. Play applies the first equation again and again.</p>
-<p><b>OnTheFly</b> does just that for every query, and <b>PreCompute</b> stores the whole inverse.
-<b>Blk</b> cuts the graph into partitions and inverts each alone. <b>B_LIN</b> adds a low-rank
-stand-in for the links that were cut, and <b>NB_LIN</b> uses a low-rank part alone. <b>BB_LIN</b>
-is exact, for graphs with two sides. <b>Quality</b> is the true score of a solver's top 20, as a
-share of that of the true top 20.</p>
+<p>The <b>solvers</b> trade the time and memory of a set-up against the time of a query, and some
+give up exactness. <b>Quality</b> is the true score of a solver's top 20, as a share of that of the
+true top 20.</p>
 <p>The <b>guided</b> walk first learns from the attributes which nodes tend to link, and then
 prefers the links that are short under that metric.</p>
 """

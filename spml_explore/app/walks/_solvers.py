@@ -35,6 +35,14 @@ _MEASURES = {
     "memory": "megabytes",
     "quality": "quality",
 }
+_WHAT_EACH_DOES = """
+<p><b>Default</b> iterates with acceleration, or factorises a thin graph.</p>
+<p><b>OnTheFly</b> spreads the walk a step at a time, for every query.</p>
+<p><b>PreCompute</b> stores the answer to every query.</p>
+<p><b>Blk</b> stores the answers within each partition, and ignores the links between them.</p>
+<p><b>B_LIN</b> puts those links back, at low rank. <b>NB_LIN</b> uses low rank alone.</p>
+<p><b>BB_LIN</b> stores the answers for the smaller side of a two-sided graph.</p>
+"""
 
 
 def _options(settings: WalkSettings) -> dict[str, Any]:
@@ -96,19 +104,19 @@ class Comparison:
 
 def _sentence(chosen: pd.DataFrame) -> Sentence:
     ran = chosen.dropna(subset="quality")
-    speed = ran.loc["OnTheFly", "query_seconds"] / ran["query_seconds"]
-    exact = Sentence("The default is exact, at {:,.1f}× the speed of OnTheFly.", speed["Default"])
+    speed = (ran.loc["OnTheFly", "query_seconds"] / ran["query_seconds"]).map("{:,.1f}×".format)
+    exact = Sentence("The default is exact, at {} the speed of OnTheFly.", speed["Default"])
     if "B_LIN" not in ran.index:
         return exact + "B_LIN cannot run here: the table says why."
     kept = ran.loc["B_LIN", "quality"]
-    return exact + Sentence("B_LIN keeps {:.1%} of the quality at {:,.1f}×.", kept, speed["B_LIN"])
+    return exact + Sentence("B_LIN keeps {:.1%} of the quality at {}.", kept, speed["B_LIN"])
 
 
 def _legend(chosen: pd.DataFrame) -> Html:
     rows, refusals = "", ""
     for solver, row in chosen.iterrows():
         if row["note"]:
-            refusals += f"<p class=muted><b>{solver}.</b> {escape(row['note'])}</p>"
+            refusals += f"<p class=muted>{solver} did not run: {escape(row['note'])}</p>"
             continue
         cells = (
             _rounded(1000 * row["setup_seconds"]),
@@ -121,7 +129,8 @@ def _legend(chosen: pd.DataFrame) -> Html:
         rows += f"<tr><td>{dot} {solver}</td>{numbers}</tr>"
     titles = ("set-up<br>ms", "query<br>ms", "MB", "quality")
     head = "".join(f"<th class=number>{title}</th>" for title in titles)
-    return Html(f"<table><thead><tr><th>solver</th>{head}</tr></thead>{rows}</table>{refusals}")
+    table = f"<table><thead><tr><th>solver</th>{head}</tr></thead>{rows}</table>"
+    return Html(table + refusals + _WHAT_EACH_DOES)
 
 
 def _rounded(value: float) -> str:

@@ -104,7 +104,7 @@ class Spread:
             "ranking": under_report(
                 table, self.net.report if settings.network == YOUR_FILE else None
             ),
-            "ranking.note": "Counting hops alone would tie most of these.",
+            "ranking.note": "Beside the plain count of hops from the seed.",
             "reach": lambda: plots.plot_reach(self.scores, self.hops),
         }
         return (
