@@ -55,11 +55,9 @@ def fit_and_score(folder, n_nodes, mmap_mode):
     X_training = sparse.csr_array((X.data, X.indices, X.indptr[: n + 1]), shape=(n, N_WORDS))
     links = sparse.vstack([sparse.csr_array((n, n_nodes)), load("held_out", n_nodes)], format="csr")
 
-    def auc(model):
-        def score(queries):
-            return model.score_links(X[queries], X)
-
-        return rank_links(score, links, np.arange(n, n_nodes)).auc.mean()
+    def auc(model, queries):
+        scores = model.score_links(X[queries], X)
+        return rank_links(lambda block: scores[block - queries[0]], links, queries).auc.mean()
 
     options = {"metric": "diagonal", "random_state": 0}
     SPML(alpha=1, **options).partial_fit(X_training, A, n_steps=1)
@@ -71,7 +69,7 @@ def fit_and_score(folder, n_nodes, mmap_mode):
     )
     fit_time = seconds(lambda: model.fit(X_training, A))
     start = time.perf_counter()
-    learned_auc = auc(model)
+    learned_auc = np.mean([auc(model, block) for block in np.split(np.arange(n, n_nodes), 10)])
     score_time = time.perf_counter() - start
     return [
         *(f"{t:.1f}" for t in (fit_time, default_time, score_time)),

@@ -44,7 +44,7 @@ def check_links(A: Any, n_nodes: int) -> sparse.csr_array:
     """
     if A is None:
         raise InputError("The links are missing: call fit(X, A) with the adjacency matrix A.")
-    shape = getattr(A, "shape", ())
+    shape: tuple[int, ...] = getattr(A, "shape", ())
     if len(shape) == 2 and shape[0] != shape[1]:
         raise InputError(
             f"A must be square, a row and a column a node, but it is {shape[0]} × {shape[1]}. "

@@ -9,7 +9,7 @@ import numpy as np
 from . import _kernels
 from ._forms import DiagonalMetric, FullMetric, LowRankMetric, Metric, factor
 from ._kernels import FADE, SHARE, SHRINK, STEP
-from ._triplets import Differences, differences
+from ._triplets import Differences, Terms, differences, suits_terms, terms
 
 _CODES = {"full": _kernels.FULL, "diagonal": _kernels.DIAGONAL, "low_rank": _kernels.LOW_RANK}
 
@@ -40,6 +40,8 @@ class Plan:
     whitener: np.ndarray | None = None  # Symmetric, and never with a diagonal M.
 
     def differences(self, X: Any, triplets: np.ndarray) -> Differences:
+        if self.form == "diagonal" and suits_terms(X):
+            return terms(X, triplets, self.scale)
         return differences(X, triplets, self.scale, self.whitener)
 
     @property
@@ -94,7 +96,7 @@ class Descent:
         while done < n_steps:
             stop = min(n_steps, done + period - self.n_steps % period) if period else n_steps
             done += _kernels.descend(
-                _CODES[plan.form],
+                self._code(triplets),
                 self._total,
                 self._lag,
                 self._clock,
@@ -113,11 +115,15 @@ class Descent:
                 self._total = self._project(self._total)
 
     def ruler(self) -> Callable[[Differences], np.ndarray]:
-        """A function that gives D(i,j) and D(i,k), a row a triplet, under the present metric."""
-        code, learned, prior = _CODES[self.plan.form], self._learned(), self.plan.prior
+        """A function that gives D(i,j) and D(i,k), a row a triplet, under the present metric.
+
+        From ``Terms`` both fall short by an amount that depends on i alone.
+        """
+        learned, prior = self._learned(), self.plan.prior
 
         def measure(triplets: Differences) -> np.ndarray:
             distances, images = self._scratch(2 * triplets.n_triplets)
+            code = self._code(triplets)
             _kernels.measure(code, learned, 1.0, prior, *triplets, 0, distances, images)
             return distances.reshape(-1, 2)
 
@@ -137,6 +143,9 @@ class Descent:
             matrix = _symmetric(plan.whitener @ matrix @ plan.whitener)
         matrix /= np.outer(plan.scale, plan.scale)
         return FullMetric(matrix, plan.scale)
+
+    def _code(self, triplets: Differences) -> int:
+        return _kernels.TERMS if isinstance(triplets, Terms) else _CODES[self.plan.form]
 
     def _scratch(self, n_rows: int) -> tuple[np.ndarray, np.ndarray]:
         rank = self.plan.rank if self.plan.form == "low_rank" else 0

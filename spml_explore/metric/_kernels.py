@@ -15,7 +15,8 @@ from typing import Any
 import numpy as np
 from numba import njit
 
-FULL, DIAGONAL, LOW_RANK = range(3)
+# TERMS is a diagonal M whose rows come already squared.
+FULL, DIAGONAL, LOW_RANK, TERMS = range(4)
 STEP, SHRINK, FADE, SHARE = range(4)
 
 # The average weighs step t by about t to this power, which forgets the wild first steps.
@@ -65,9 +66,9 @@ def measure(
                         across += total[a if a < b else b, b if a < b else a] * data[q]
                 learned += value * (total[a, a] * value + 2.0 * across)
                 plain += value * value
-        elif form == DIAGONAL:
+        elif form != LOW_RANK:
             for p in range(start, stop):
-                square = data[p] * data[p]
+                square = data[p] if form == TERMS else data[p] * data[p]
                 learned += total[indices[p], 0] * square
                 plain += square
         else:
@@ -138,9 +139,9 @@ def descend(
                         total[low, high] += change
                         if averaging:
                             lag[low, high] -= carry * change
-            elif form == DIAGONAL:
+            elif form != LOW_RANK:
                 for p in range(start, stop):
-                    value = push * data[p] * data[p]
+                    value = push * (data[p] if form == TERMS else data[p] * data[p])
                     total[indices[p], 0] += value
                     if averaging:
                         lag[indices[p], 0] -= carry * value

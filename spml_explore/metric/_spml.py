@@ -247,11 +247,13 @@ class SPML(MetricLearner):
     def _follow_features(self, X: Any) -> None:
         """Under drift the old whitener would come to hinder. M itself carries over as it is."""
         plan = self._descent.plan
-        if plan.memory and self.whiten_ and X.shape[0] >= NODES_A_WHITENED_FEATURE * X.shape[1]:
-            whitener = find_whitener(X, plan.scale, plan.seed)
-            if not np.array_equal(whitener, plan.whitener):
-                plan = replace(plan, whitener=whitener)
-                self._descent = Descent.resume(plan, self._metric, self.n_steps_)
+        too_few_nodes = X.shape[0] < NODES_A_WHITENED_FEATURE * X.shape[1]
+        if plan.whitener is None or not plan.memory or too_few_nodes:
+            return
+        whitener = find_whitener(X, plan.scale, plan.seed)
+        if not np.array_equal(whitener, plan.whitener):
+            plan = replace(plan, whitener=whitener)
+            self._descent = Descent.resume(plan, self._metric, self.n_steps_)
 
     def _advance(self, X: Any, sampler: TripletSampler, n_steps: int) -> None:
         descent, batch = self._descent, self._descent.plan.batch_size

@@ -9,7 +9,7 @@ from scipy import sparse
 
 from ..data._errors import InputError
 
-_CHUNK_ENTRIES = 2**18
+_CHUNK_ENTRIES = 2**19
 
 
 def _read_only(array: np.ndarray) -> np.ndarray:
@@ -160,6 +160,55 @@ def _subtract_rows(
                 out_data[size] = value * weights[column]
                 size += np.uint64(value != 0.0)
         out_indptr[row + 1] = size
+
+
+class Terms(Differences):
+    """A shorter stand-in for differences, under a diagonal M alone.
+
+    The row of node j holds (xᵢ − xⱼ)² − xᵢ², which is zero wherever xⱼ is. What it leaves out is
+    the same for j and k, so it cancels.
+    """
+
+
+def suits_terms(X: Any) -> bool:
+    """Only for rows that are mostly zeros: far from the origin, the squares would lose digits."""
+    return sparse.issparse(X) and row_size(X) < 0.1 * X.shape[1] and X.has_canonical_format
+
+
+def terms(X: sparse.csr_array, triplets: np.ndarray, scale: np.ndarray) -> Terms:
+    others = triplets[:, 1:].ravel()
+    indptr = np.zeros(len(others) + 1, dtype=np.uint64)
+    indptr[1:] = np.cumsum(X.indptr[others + 1] - X.indptr[others])
+    result = Terms(indptr, np.empty(indptr[-1], np.uint32), np.empty(indptr[-1]))
+    features = _read_only(X.indptr), _read_only(X.indices), _read_only(X.data)
+    _fill_terms(*features, 1 / scale**2, triplets, np.zeros(len(scale)), *result[1:])
+    return result
+
+
+@njit(cache=True, nogil=True)
+def _fill_terms(
+    indptr: np.ndarray,
+    indices: np.ndarray,
+    data: np.ndarray,
+    weights: np.ndarray,
+    triplets: np.ndarray,
+    scratch: np.ndarray,
+    out_indices: np.ndarray,
+    out_data: np.ndarray,
+) -> None:
+    size = np.uint64(0)
+    for t in range(len(triplets)):
+        start, stop = np.uint64(indptr[triplets[t, 0]]), np.uint64(indptr[triplets[t, 0] + 1])
+        for p in range(start, stop):
+            scratch[np.uint32(indices[p])] = 2.0 * data[p]
+        for other in (triplets[t, 1], triplets[t, 2]):
+            for p in range(np.uint64(indptr[other]), np.uint64(indptr[other + 1])):
+                column = np.uint32(indices[p])
+                out_indices[size] = column
+                out_data[size] = data[p] * (data[p] - scratch[column]) * weights[column]
+                size += np.uint64(1)
+        for p in range(start, stop):
+            scratch[np.uint32(indices[p])] = 0.0
 
 
 def compact(X: Any) -> Any:

@@ -6,6 +6,7 @@ triplets that its nodes anchor.
 
 from collections.abc import Iterator, Sequence
 from itertools import groupby
+from math import prod
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -102,7 +103,7 @@ def _groups(plans: Sequence[Plan], at_least: int) -> Iterator[list[Plan]]:
     """Runs of plans that share a scale and fit in memory together."""
     for _, run in groupby(plans, key=lambda plan: (id(plan.scale), id(plan.whitener))):
         alike = list(run)
-        fits = max(1, _ENTRIES_AT_ONCE // max(np.prod(plan.shape) for plan in alike))
+        fits = max(1, _ENTRIES_AT_ONCE // max(prod(plan.shape) for plan in alike))
         size = min(fits, -(-len(alike) // at_least))
         for start in range(0, len(alike), size):
             yield alike[start : start + size]

@@ -15,7 +15,7 @@ from sklearn.pipeline import make_pipeline
 from spml_explore.data import InputError
 from spml_explore.metric import SPML
 from spml_explore.metric._base import check_links
-from spml_explore.metric._triplets import TripletSampler
+from spml_explore.metric._triplets import TripletSampler, suits_terms
 from tests.metric.naive_spml import (
     dense,
     naive_descent,
@@ -65,6 +65,17 @@ def test_the_solver_matches_the_algorithm_as_written(metric, average, memory, ps
         X, batches(model, A), 0.7, 0.1, diagonal=metric != "full", project_every=25 * psd, **options
     )
     np.testing.assert_allclose(matrix(model), expected, atol=1e-7)
+
+
+def test_the_shortcut_for_text_matches_the_algorithm_as_written():
+    X, A = sparse.random_array((60, 80), density=0.08, format="csr", rng=0), planted()[1]
+    assert suits_terms(X)
+    scale = np.linspace(1, 2, 80)
+    model = quick(metric="diagonal", prior=0.1, scale=scale).partial_fit(X, A, n_steps=60)
+    expected = naive_descent(
+        X.toarray() / scale, batches(model, A), 0.05, 0.1, diagonal=True, average=True
+    )
+    np.testing.assert_allclose(model.feature_importances_, expected.diagonal(), atol=1e-9)
 
 
 @pytest.mark.parametrize("average", [False, True])
