@@ -87,3 +87,7 @@ def test_the_networks_have_their_published_sizes(data_folder, name, nodes, links
         else AttributeEncoder().fit_transform(net.attributes)
     )
     assert (matrix.shape, net.n_links, net.directed) == ((nodes, features), links, False)
+
+
+def test_wikipedia_titles_read_as_they_do_on_the_page(data_folder):
+    assert "Kruskal's algorithm" in load_dataset("graph-theory").names

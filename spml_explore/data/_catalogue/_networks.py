@@ -4,6 +4,7 @@ import json
 import zipfile
 from pathlib import Path
 from typing import Any
+from urllib.parse import unquote
 
 import numpy as np
 import pandas as pd
@@ -55,7 +56,7 @@ def _read_articles(path: Path) -> Network:
     return Network(
         _undirected(sources, targets, len(titles)),
         ids=titles,
-        names=[title.replace("_", " ") for title in titles],
+        names=[unquote(title).replace("_", " ") for title in titles],
         features=content["X"],
         features_are_counts=True,
         report=Report([f"Dropped the direction of {count_of(len(sources), 'hyperlink')}."]),
