@@ -27,7 +27,7 @@ def print_frame(title, frame, digits=2):
     print_table([title, *frame.columns], rows)
 
 
-def speed(n_nodes=100_000, n_arcs=1_000_000):
+def time_iteration(n_nodes, n_arcs=1_000_000):
     rng = np.random.default_rng(0)
     ends = (rng.random((2, int(1.01 * n_arcs))) ** [[3], [1.5]] * n_nodes).astype(np.int32)
     shares = sparse.csr_array((np.ones(ends.shape[1]), tuple(ends)), (n_nodes, n_nodes))
@@ -37,20 +37,7 @@ def speed(n_nodes=100_000, n_arcs=1_000_000):
     iteration = seconds(lambda: next(steps), repeats=15)
     vector = rng.random(n_nodes)
     products = seconds(lambda: shares @ (shares.T @ vector), repeats=15)
-    model = InfluencePassivity()
-    whole = seconds(lambda: model.fit(shares), repeats=1)
-    print_table(
-        ["arcs", "ms an iteration", "ms for two SciPy products", "iterations", "s for the fit"],
-        [
-            [
-                f"{shares.nnz:,}",
-                f"{1000 * iteration:.1f}",
-                f"{1000 * products:.1f}",
-                model.n_iter_,
-                f"{whole:.2f}",
-            ]
-        ],
-    )
+    return [f"{n_nodes:,}", f"{shares.nnz:,}", f"{1000 * iteration:.1f}", f"{1000 * products:.1f}"]
 
 
 def attention():
@@ -82,6 +69,7 @@ def topics():
 
 
 if __name__ == "__main__":
-    speed()
+    header = ["nodes", "arcs", "ms an iteration", "ms for two SciPy products"]
+    print_table(header, map(time_iteration, (100_000, 500_000)))
     attention()
     topics()

@@ -46,12 +46,13 @@ class InfluencePassivity(BaseEstimator):
 
     def fit(self, W: Any, y: None = None) -> Self:
         """``W[i, j]``, up to 1, is the share of i's posts that j took up. A Network will do."""
-        for _ in self.iter_fit(W):
-            pass
-        return self
+        return next(self._run(W, each_step=False))
 
     def iter_fit(self, W: Any) -> Iterator[Self]:
         """Fit, yielding the estimator after each iteration."""
+        return self._run(W, each_step=True)
+
+    def _run(self, W: Any, *, each_step: bool) -> Iterator[Self]:
         check_number(self.tol, "tol", at_least=0)
         check_number(self.max_iter, "max_iter", at_least=1, whole=True)
         shares, n_loops = arcs_between_others(W, "W")
@@ -59,14 +60,22 @@ class InfluencePassivity(BaseEstimator):
         self.influence_components_, self.passivity_components_ = _components(shares)
         self.n_components_ = int(self.influence_components_.max()) + 1
         self.report_ = self._describe(n_loops, int(np.sum(shares.data == 1)))
-        for step, scores in enumerate(_iterate(shares), start=1):
-            self.influence_, self.passivity_, self.residual_ = scores
-            self.n_iter_, self.converged_ = step, self.residual_ <= self.tol
-            yield self
-            if self.converged_ or step == self.max_iter:
-                break
-        ending = Solution(self.influence_, self.n_iter_, self.residual_, self.converged_)
-        ending.warn_unless_converged("Influence-Passivity")
+        # In order of degree, rows of like length come together and the hubs share the cache.
+        degrees = np.diff(shares.indptr), np.bincount(shares.indices, minlength=shares.shape[0])
+        rows, columns = (np.argsort(degree, kind="stable") for degree in degrees)
+        row_of, column_of = np.argsort(rows), np.argsort(columns)
+        steps = _iterate(shares[rows][:, columns])
+        for step, (influence, passivity, change) in enumerate(steps, start=1):
+            is_last = change <= self.tol or step == self.max_iter
+            if each_step or is_last:
+                self.influence_, self.passivity_ = influence[row_of], passivity[column_of]
+                self.n_iter_, self.residual_, self.converged_ = step, change, change <= self.tol
+                if is_last:
+                    ending = Solution(influence, step, change, self.converged_)
+                    ending.warn_unless_converged("Influence-Passivity")
+                yield self
+            if is_last:
+                return
 
     def _describe(self, n_loops: int, n_certain: int) -> Report:
         report = Report()

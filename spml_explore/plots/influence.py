@@ -38,7 +38,7 @@ def plot_influence(
 ) -> go.Figure:
     """Influence against another column of what ``rank_influence`` returns, on log scales.
 
-    ``groups`` gives each user's colour by name. Users outside the main component are hollow.
+    ``groups`` gives each user's colour by name. Influencers outside the main component are hollow.
     """
     x, xaxis = _log_scale(table[against])
     y, yaxis = _log_scale(table["Influence"])

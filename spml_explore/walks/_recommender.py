@@ -122,7 +122,8 @@ class AdsorptionRecommender(BaseEstimator):
         """The k best unseen items for a user, or for a newcomer who has ``viewed`` some items.
 
         There is a row a recommendation, best first, and a column a viewed item. A cell is the
-        part of the score that flows through that item, so a row sums to its score.
+        part of the score that flows through that item, to within 1% of the score, and a row sums
+        to its score.
         """
         check_number(k, "k", at_least=1, whole=True)
         history, owner = self._history(user, viewed)
@@ -132,7 +133,7 @@ class AdsorptionRecommender(BaseEstimator):
         best = best[best >= 0]
         parts = None
         if len(best):
-            parts = self._walk.shares(history, owner, best) * scores.x[0, best, None]
+            parts = self._walk.contributions(history, owner, best, scores.x[0, best])
         return pd.DataFrame(
             parts,
             self.items_[best].rename("item"),

@@ -11,7 +11,8 @@ from ._fixed_point import FixedPoint, Solution, reciprocal, scaled
 # If at most this share of walks outlives a round trip, a dozen products with the views solve the
 # system, and save building a solver several times their size.
 _SHORT_LIVED = 0.4
-_SHARES_TOL = 1e-4  # shares are read as percentages
+_ROUGH_TOL = 0.02
+_UNTRACED_SHARE = 0.01
 
 
 class TasteWalk:
@@ -51,8 +52,10 @@ class TasteWalk:
         visits = first.toarray() + (self.viewers @ (self.from_user[:, None] * solution.x)).T
         return solution._replace(x=np.maximum(visits, 0) * self.stop)
 
-    def shares(self, history: sparse.csr_array, owner: int, items: np.ndarray) -> np.ndarray:
-        """Unseen items × one history's items: the share of the score that flows through each."""
+    def contributions(
+        self, history: sparse.csr_array, owner: int, items: np.ndarray, scores: np.ndarray
+    ) -> np.ndarray:
+        """Unseen items × one history's items: the part of its score that flows through each."""
         first = self._first_step(history)
         totals = self._routes(first)
         arrivals = self._arrivals(totals, first, np.array([owner]))[0]
@@ -64,10 +67,15 @@ class TasteWalk:
         routes.data **= 1 / self.focus
         through = scaled(routes, columns=~mine * arrivals * reciprocal(totals[0]))
         # The graph is undirected, so the same system gives each user's chance of ending at an item.
-        solution = self._visits(self.viewers[items].T.toarray(), max(self.tol, _SHARES_TOL))
-        endings = self.from_user[:, None] * np.maximum(solution.x, 0)
-        flows = through @ endings + np.outer(own, mine @ endings)
-        return np.asarray((flows * reciprocal(flows.sum(axis=0))).T)
+        starts = self.viewers[items].T.toarray() * self.stop[items]
+        # The first few round trips usually account for nearly all of each score.
+        for tol in (_ROUGH_TOL, self.tol):
+            endings = self.from_user[:, None] * np.maximum(self._visits(starts, tol).x, 0)
+            flows = through @ endings + np.outer(own, mine @ endings)
+            found = flows.sum(axis=0)
+            if np.allclose(found, scores, rtol=_UNTRACED_SHARE, atol=0):
+                break
+        return np.asarray((flows * scores * reciprocal(found)).T)
 
     def _first_step(self, histories: sparse.csr_array) -> sparse.csr_array:
         return scaled(histories, self.stay * reciprocal(histories.sum(axis=1)))

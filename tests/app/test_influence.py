@@ -31,7 +31,7 @@ def files(log, tmp_path, monkeypatch):
 
 def test_stepping_shows_early_iterations_and_a_pick_reaches_every_card(log):
     driver = Driver(InfluencePanel(log))
-    assert driver.sentence.startswith("Influencer")
+    assert driver.sentence.startswith("Influencer") and "Fame is not influence" in driver.sentence
     driver.send("seek", position=0).send("step")
     assert driver.sentence.startswith("After 2 iterations")
     driver.assert_python_matches()

@@ -34,7 +34,7 @@ def test_a_tiny_file_is_recommended_from_but_not_tested(tmp_path):
     rows = ["user,item,time", "ann,a,1", "ann,<b>b,2", "bo,<b>b,1", "bo,=1+1,2"]
     (tmp_path / "views.csv").write_text("\n".join(rows))
     driver = Driver(RecommendPanel(views="file")).upload("file", "views.csv")
-    assert driver.sentence == "For ann, try =1+1, above all because of <b>b."
+    assert driver.sentence == "For ann, try =1+1, mostly because they viewed <b>b."
     assert "<b>" not in driver.markup("recommended")
     assert b"'=1+1" in driver.download("recommendations.csv")
     assert "nothing is left" in driver.set(titles=["a", "<b>b", "=1+1"]).sentence

@@ -75,6 +75,17 @@ def test_explanations_sum_to_the_scores(settings):
     assert_allclose(parts.sum(axis=1), model.score_items(3)[parts.index], atol=1e-8)
 
 
+@pytest.mark.parametrize("dummy", [0, 0.5])
+def test_the_plain_walk_splits_into_one_walk_from_each_viewed_item(dummy):
+    chain = np.eye(6, 7) + np.eye(6, 7, 1)
+    model = AdsorptionRecommender(focus=1, dummy=dummy).fit(chain)
+    parts = model.explain(viewed=[0, 1])
+    for item in (0, 1):
+        alone = model.explain(viewed=[item]).loc[parts.index, item]
+        assert_allclose(parts[item], alone / 2, rtol=0.02)
+    assert (parts.to_numpy() > 0).all()
+
+
 def test_only_the_item_that_leads_somewhere_gets_the_credit():
     model = AdsorptionRecommender().fit([[1, 1, 0, 0], [0, 0, 1, 1]])
     table = model.suggest(viewed=[0, 2])

@@ -141,7 +141,7 @@ def draw(settings: InfluenceSettings, frame: Frame) -> dict[str, Any]:
         "followers": scatter(reach),
         "followers.title": f"Influence against {reach.lower()}",
         "followers.note": (
-            "Hollow users are outside the main component."
+            "Hollow influencers are outside the main component."
             if n_components > 1
             else "The audience is all who took up a link." * (reach == "Audience")
             or "The same users."
@@ -187,26 +187,32 @@ def _sentence(frame: Frame, ranked: pd.DataFrame, user: str, reach: str) -> Sent
         ranked["Influence"].iloc[0],
     )
     if user == leader:
-        user = table[reach].idxmax()
-        if user == leader:
-            most = "more followers" if reach == "Followers" else "a wider audience"
-            return lead + f"Nobody has {most} either."
+        return lead + _fame(table, ranked, reach)
     place = table[["Passivity", reach]].rank(method="min", ascending=False).loc[user].map(ordinal)
     others = Sentence(
-        f"{{}} is {{}} in {reach.lower()}, {{}} in passivity",
+        f"{{}} is {{}} in {reach.lower()}, {{}} in passivity and",
         user,
         place[reach],
         place["Passivity"],
     )
+    return lead + others + _standing(table, ranked, user)
+
+
+def _fame(table: pd.DataFrame, ranked: pd.DataFrame, reach: str) -> Sentence:
+    most = "the most followers" if reach == "Followers" else "the widest audience"
+    if ranked[reach].iloc[0] == table[reach].max():
+        return Sentence(f"Here fame and influence agree: they also have {most}.")
+    famous = table[reach].idxmax()
+    verdict = "Fame is not influence: " if table.loc[famous, "Component"] <= 0 else ""
+    return Sentence(f"{verdict}{{}} has {most}, but is", famous) + _standing(table, ranked, famous)
+
+
+def _standing(table: pd.DataFrame, ranked: pd.DataFrame, user: str) -> Sentence:
     if user in ranked.index:
-        return (
-            lead
-            + others
-            + Sentence("and {} in influence.", ordinal(ranked.index.get_loc(user) + 1))
-        )
-    if table.loc[user, "Component"] < 0:
-        return lead + others + "and without influence."
-    return lead + others + "and outside the main component."
+        place, share = ordinal(ranked.index.get_loc(user) + 1), ranked.loc[user, "Influence"]
+        return Sentence("{} in influence, with {:.1%}.", place, share)
+    has_arcs = table.loc[user, "Component"] > 0
+    return Sentence("outside the main component." if has_arcs else "without influence.")
 
 
 def script(settings: InfluenceSettings, frame: Frame, loading: str) -> str:

@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from .._content import Table
+from .._content import Options, Table
 
 HOW_IT_WORKS = """
 <p><b>Influence-Passivity</b> starts from <i>w<sub>ij</sub></i>, the share of <i>i</i>'s links that
@@ -27,8 +27,8 @@ for each user. Kendall's τ is 1 for rankings that agree and 0 for unrelated one
 
 _POSTS = {
     "user": ["u1", "u2", "u3"],
-    "item": ["example.org/a", "example.org/a", "#tide"],
-    "time": ["2024-03-01", "2024-03-02", "2024-03-02"],
+    "item": ["#tide", "#tide", "t.co/a"],
+    "time": ["1", "2", "3"],
     "repost of": ["", "u1", ""],
 }
 _TEXTS = {"user": ["u1", "u2"], "text": ["A rocket launch tonight", "My best bread recipe"]}
@@ -41,8 +41,12 @@ def _example(card: str, title: str, note: str, columns: dict[str, list[str]]) ->
 
 
 WHAT_TO_BRING = {
+    "user": Options((), shown=""),
     **_example(
-        "passivity", "Posts: a row for each", "Mark reposts, or give times and follows.", _POSTS
+        "passivity",
+        "Posts: a row for each",
+        "Mark reposts, or give follows and times: dates or numbers.",
+        _POSTS,
     ),
     **_example("followers", "Follows: a row for each", "Optional if reposts are marked.", _FOLLOWS),
     **_example(

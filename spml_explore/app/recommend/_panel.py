@@ -33,7 +33,7 @@ MAIN = View(
         Card("recommended", "Recommended", picks="item"),
         Card("reasons", "Why"),
         Card("precision", "Precision on later views"),
-        Card("recall", "Recall on later views", "The share of later views that were recommended."),
+        Card("recall", "Recall on later views", "The share of them that was recommended."),
         Card("activity", "By activity", "Precision at 10 for light and heavy users."),
     ),
     rows=(1.13, 1),
@@ -131,7 +131,8 @@ class RecommendPanel(Panel[RecommendSettings, Advice]):
             "titles": Options(model.items_[popular_first]),
             "recommended.note": (
                 f"From {count_of(len(events), 'view')} by {count_of(len(model.users_), 'user')} of "
-                f"{count_of(len(model.items_), 'item')}. Click a row to see why. {how_read}"
+                f"{count_of(len(model.items_), 'item')}. Scores count the walks that end there. "
+                f"Click a row. {how_read}"
             ),
             **_draw_recommendations(settings.item, parts),
         }
@@ -202,16 +203,20 @@ def _suggestions(model: Any, asked: dict[str, Any]) -> pd.DataFrame:
     return table.assign(because=table["because"].map("; ".join))
 
 
+def _cut(name: str, width: int) -> str:
+    return name if len(name) <= width else f"{name[: width - 1].rstrip()}…"
+
+
 def _summary(parts: pd.DataFrame) -> pd.DataFrame:
     def because(row: pd.Series) -> str:
         names = row[row > 0].nlargest(3).index
-        return " · ".join(name if len(name) <= 26 else f"{name[:24].rstrip()}…" for name in names)
+        return " · ".join(_cut(name, 26) for name in names)
 
     return pd.DataFrame(
         {
             "recommended item": parts.index,
             "because they viewed": [because(row) for _, row in parts.iterrows()],
-            "walks in a million": 1e6 * parts.sum(axis=1).to_numpy(),
+            "per million": 1e6 * parts.sum(axis=1).to_numpy(),
         }
     )
 
@@ -224,12 +229,12 @@ def _draw_recommendations(item: str, parts: pd.DataFrame) -> dict[str, Any]:
     return {
         "recommended": Table(
             _summary(parts),
-            formats={"walks in a million": ",.1f"},
+            formats={"per million": ",.1f"},
             picks=parts.index,
             marked=parts.index == item,
-            bars="walks in a million",
+            bars="per million",
         ),
-        "reasons.title": f"Why {item[:40]}?",
+        "reasons.title": f"Why {_cut(item, 36)}?",
         "reasons.note": f"Of {count_of(len(reasons), 'item')} viewed, those that lead to it most.",
         "reasons": plot_reasons(reasons) if reasons.any() else "No walk leads here. It is popular.",
     }

@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from .._content import Sentence, Table
+from .._content import Options, Sentence, Table
 
 HOW_IT_WORKS = """
 <p>A walk starts at the user and steps to something they viewed, then to someone else who viewed
@@ -22,6 +22,7 @@ relative to popularity.</p>
 """
 
 WHAT_TO_BRING = {
+    "user": Options((), shown=""),
     "recommended.title": "A row for each view, purchase or rating",
     "recommended.note": "If the columns have other names, give them under More settings.",
     "recommended": Table(
@@ -43,7 +44,9 @@ def advice(user: str | None, parts: pd.DataFrame) -> Sentence:
     first, reasons = parts.index[0], parts.iloc[0]
     if not reasons.any():
         return who + Sentence("no walk reaches anything new. {} is the most popular.", first)
-    return who + Sentence("try {}, above all because of {}.", first, reasons.idxmax())
+    how_much = "mostly" if reasons.max() > reasons.sum() / 2 else "partly"
+    viewer = "you picked" if user is None else "they viewed"
+    return who + Sentence(f"try {{}}, {how_much} because {viewer} {{}}.", first, reasons.idxmax())
 
 
 def verdict(precision: pd.Series) -> Sentence:
