@@ -1,7 +1,7 @@
 """Held-out AUC of SPML with nothing set per network, and of its variants.
 
-python -m benchmarks.spml_accuracy           # about a minute and a half
-python -m benchmarks.spml_accuracy --full    # adds Interactions and the boosted trees
+python -m benchmarks.spml_accuracy           # the defaults
+python -m benchmarks.spml_accuracy --full    # also the options, and Interactions
 """
 
 import argparse
@@ -32,7 +32,7 @@ def variants(name):
     return [
         name,
         *(aucs(SPML(random_state=0, **option), name)[0] for option in options),
-        *aucs(with_products, name, ["trees"]),
+        *aucs(with_products, name),
     ]
 
 
@@ -45,7 +45,7 @@ def main():
         ([name, *aucs(SPML(random_state=0), name, ["euclidean"])] for name in SCHOOLS + WIKIPEDIA),
     )
     if full:
-        header = ["PSD", "Last iterate", "Diagonal", "Rank 16", "Interactions", "Boosted trees"]
+        header = ["PSD", "Last iterate", "Diagonal", "Rank 16", "Interactions"]
         print_table(["Network", *header], map(variants, SCHOOLS))
 
 

@@ -16,6 +16,7 @@ NODES_A_WHITENED_FEATURE = 5
 
 _FULL_FEATURES_LIMIT = 10_000
 _MOST_FULL_WORK = 30
+_FEW_FEATURES = 16
 _MOST_WHITENED_FEATURES = 128
 _FEWEST_WORDS = 500
 
@@ -97,7 +98,8 @@ def _forms(X: Any, triplets: np.ndarray, scale: np.ndarray, request: Request) ->
     work = request.work(Units.of(X, triplets, "full", scale))
     if work > _MOST_FULL_WORK:
         return ["diagonal"]
-    return ["full"] if work < _MOST_FULL_WORK / 5 else ["full", "diagonal"]
+    # Among many useless features, a full M has too many entries to learn from a small graph.
+    return ["full", "diagonal"] if n_features > _FEW_FEATURES else ["full"]
 
 
 def _scales(X: Any, request: Request) -> list[np.ndarray]:

@@ -21,6 +21,8 @@ _FIRST_LEVELS = (4, 6, 8, 10)
 _DEFAULT_LEVEL, _DEFAULT_PRIOR = 7, 2
 _CLIMBS = 4
 _WORTH_A_MOVE = 2e-4
+# Short fits flatter a diagonal M beside a full one, which has more to learn.
+_DIAGONAL_HANDICAP = 0.01
 
 # Budgets, in triplets and in the units of Units.work.
 _PILOT_TRIPLETS, _PILOT_WORK = 30_000, 40_000
@@ -113,6 +115,9 @@ class _Search:
             best = _best(scores)
         # Short fits favour a large λ, whose steps are small, so let smaller ones catch up.
         finalists = [best._replace(level=best.level + extra) for extra in range(3)]
+        if best.units.form != self.ways[0].form:
+            full = {near: scores[near] for near in scores if near.units.form == self.ways[0].form}
+            finalists.append(_best(full))
         finals = self._score(finalists, 4 * self.pilot_steps)
         winner = _best(finals)
         most = _most_triplets(self.request.work(winner.units), self.n_arcs)
@@ -124,6 +129,7 @@ class _Search:
     def _score(self, candidates: list[Candidate], n_steps: int) -> dict[Candidate, float]:
         plans = [_plan(self.request, candidate) for candidate in candidates]
         scores = score_plans(self.X, self.folds, plans, n_steps, self.request.n_jobs)
+        scores -= [_DIAGONAL_HANDICAP * (plan.form == "diagonal") for plan in plans]
         return dict(zip(candidates, scores, strict=True))
 
     def _neighbours(self, centre: Candidate) -> list[Candidate]:

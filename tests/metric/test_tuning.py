@@ -30,6 +30,12 @@ def test_noise_in_huge_units_does_not_drown_the_signal(n_nodes):
     assert set(np.argsort(model.feature_importances_)[-2:]) == {0, 1}
 
 
+def test_a_hundred_useless_features_do_not_drown_the_signal():
+    model = SPML(random_state=0)
+    assert held_out_auc(model, *planted(150, 102)) > 0.9
+    assert model.metric_ == "diagonal"
+
+
 def entangled(n_nodes):
     """Every feature is nearly the same noise."""
     X, A = planted(n_nodes)
