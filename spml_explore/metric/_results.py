@@ -166,6 +166,11 @@ class LinkEvaluation:
             return f"The attributes predict links, but no single column stands out. {score}"
         best = self.explains[0]
         direction = self.importance.loc[best, "direction"]
+        falls = self.importance["fall"]
+        for product in self.explains[1:]:
+            # Where a product does much of the work, the field alone has no one direction.
+            if best in product.split(" × ") and falls[product] > falls[best] / 4:
+                return f"“{best}” explains links best, partly through “{product}”. {score}"
         if len(self.importance) == 1:
             return f"Links follow “{best}”: {direction} attract. {score}"
         return f"“{best}” explains links best: {direction} attract. {score}"

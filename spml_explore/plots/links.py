@@ -52,7 +52,7 @@ _LINES: dict[str, dict[str, Any]] = {
 _MEASURES = {"fall": "fall in AUC when shuffled", "weight": "share of M's diagonal"}
 _DIRECTIONS = {"alike": BLUE, "opposites": RED}
 _CORNER = {"orientation": "v", "x": 1, "xanchor": "right", "y": 0.02, "yanchor": "bottom"}
-_ABOVE = {"xref": "container", "x": 0, "font": {"size": 10.5}}
+_ABOVE = {"xref": "container", "yref": "container", "x": 0, "y": 1, "yanchor": "top"}
 _FEWEST_ROWS = 3  # so that a lone bar is not a slab
 _LABEL_WIDTH = 22
 _CLEAR = "rgba(0, 0, 0, 0)"
@@ -147,7 +147,9 @@ def plot_feature_weights(weights: pd.DataFrame, field: str, *, max_features: int
         raise InputError(f"The model has no field {field!r}.")
     heaviest = own.loc[own["weight"].abs().nlargest(max_features).index]
     heaviest = heaviest.sort_values("weight", ascending=False)
-    names = [name.removeprefix(f"{field} = ") for name in heaviest["feature"]]
+    names = heaviest["feature"]
+    for part in dict.fromkeys([field, *field.split(" × ")]):
+        names = names.str.replace(f"{part} = ", "", regex=False)
     return _signed_bars(heaviest["weight"], names, "weight in M")
 
 
@@ -229,11 +231,11 @@ def plot_embedding(
         ring = {"size": 15, "color": _CLEAR, "line": {"width": 2.5, "color": RED}}
         marked = _markers(embedding.loc[[selected]], ring)
         traces.append({**marked, "showlegend": False, "hoverinfo": "skip"})
-    sample = f" ({len(points):,} of {len(embedding):,} nodes)" * (len(points) < len(embedding))
+    sample = f" ({len(points):,} of {len(embedding):,} shown)" * (len(points) < len(embedding))
     bare = {"showticklabels": False, "showgrid": False, "zeroline": False}
     return themed(
         traces,
-        xaxis={"title": {"text": f"first principal axis{sample}"}, **bare},
+        xaxis={"title": {"text": f"first axis{sample}"}, **bare},
         yaxis={"title": {"text": "second axis"}, **bare},
         legend={"orientation": "v", "x": 1, "y": 1, "yanchor": "top", "itemsizing": "constant"},
     )

@@ -163,6 +163,7 @@ def test_a_product_of_fields_has_its_own_importance():
     model = LinkModel(make_pipeline(Interactions(max_pairs=1), quick_spml()))
     result = evaluate_links(model, net, n_splits=1, baselines=[], n_shuffles=4)
     assert set(result.explains) == {"year", "dorm", "year × dorm"}
+    assert "through “year × dorm”" in result.headline
 
 
 def test_the_learning_baselines_learn(campus):

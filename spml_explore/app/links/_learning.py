@@ -14,10 +14,10 @@ from ._recipe import Recipe
 Progress = Callable[[str, float | None], None]
 
 _MOST_FRAMES = 24
-# Every frame keeps its own copy of the solver, and ranks all nodes for each of its queries.
-_BYTES_FOR_FRAMES = 120e6
-_BYTES_AN_ENTRY_OF_M = 32
-_NODES_FOR_ALL_FRAMES = 5_000
+_FRAMES_WHEN_DEAR = 8
+_MOST_CHEAP_NODES = 5_000
+# Copies of a solver whose full M is wider than this would take more than about 150 MB in all.
+_MOST_FEATURES_TO_COPY = 400
 _RIVAL_NAMES = {"trees": "boosted trees", "ddml": "DDML", "rtm": "the topic model"}
 
 
@@ -38,6 +38,11 @@ class Frame:
     splits_done: int = 0  # 0 while the watched split is still learning
     rivals: tuple[str, ...] = ()
 
+    @property
+    def solver(self) -> Any:
+        """The watched SPML. One too large to copy may have gone on past this frame's step."""
+        return _final_step(self.trials[0].estimator)
+
 
 @dataclass(frozen=True)
 class Comparison:
@@ -52,7 +57,10 @@ def learn(recipe: Recipe, progress: Progress) -> Iterator[Frame]:
     progress("Choosing λ on training nodes (the first run compiles the solver)", None)
     solver = _final_step(trial.partial_fit(0).estimator)
     frame, history = None, list[Point]()
-    for step in _steps_to_show(solver, len(recipe.net)):
+    is_copied = solver.metric_ != "full" or solver.n_features_in_ <= _MOST_FEATURES_TO_COPY
+    is_cheap = is_copied and len(recipe.net) <= _MOST_CHEAP_NODES
+    count = _MOST_FRAMES if is_cheap else _FRAMES_WHEN_DEAR
+    for step in _steps_to_show(solver.planned_steps_, count):
         if frame is None:
             progress("Computing the baselines", None)
         trial.partial_fit(step - solver.n_steps_)
@@ -64,7 +72,7 @@ def learn(recipe: Recipe, progress: Progress) -> Iterator[Frame]:
         frame = Frame(
             recipe,
             split,
-            (trial if is_learned else trial.snapshot(),),
+            (trial.snapshot() if is_copied and not is_learned else trial,),
             result,
             tuple(history),
             solver.planned_steps_,
@@ -110,10 +118,6 @@ def _final_step(estimator: Any) -> Any:
     return estimator[-1] if hasattr(estimator, "steps") else estimator
 
 
-def _steps_to_show(solver: Any, n_nodes: int) -> list[int]:
-    """Evenly spaced on a log scale, since most is learned early. Fewer when frames are dear."""
-    count = _MOST_FRAMES if n_nodes <= _NODES_FOR_ALL_FRAMES else _MOST_FRAMES // 3
-    if solver.metric_ == "full":
-        count = min(count, _BYTES_FOR_FRAMES // (_BYTES_AN_ENTRY_OF_M * solver.n_features_in_**2))
-    steps = np.geomspace(solver.planned_steps_, 1, max(int(count), 1))
-    return np.unique(steps.round().astype(int)).tolist()
+def _steps_to_show(last_step: int, count: int) -> list[int]:
+    """Evenly spaced on a log scale, since most is learned early."""
+    return np.unique(np.geomspace(1, last_step, count).round().astype(int)).tolist()

@@ -75,7 +75,7 @@ class LinksPanel(Panel[LinksSettings, Frame | Comparison]):
         yield from _learning.add_rivals(frame, rivals, self.progress)
 
     def pace(self, settings: LinksSettings) -> float:
-        return 0 if self._is_catching_up or settings.view != LEARNING.name else 0.1
+        return 0 if self._is_catching_up or settings.view != LEARNING.name else 0.15
 
     def draw(self, settings: LinksSettings, result: Frame | Comparison) -> dict[str, Any]:
         if isinstance(result, Comparison):

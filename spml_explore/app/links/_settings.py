@@ -13,7 +13,7 @@ EXAMPLES = {
     "campus": Example(
         "Generated campus",
         "make_campus",
-        note="Planted: year, then dorm, then major. Mentors seek mentees. Birth month is noise.",
+        note="Planted: year, then dorm, then major; and mentors seek mentees.",
     ),
     "corridors": Example(
         "Generated corridors",

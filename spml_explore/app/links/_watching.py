@@ -14,7 +14,7 @@ from ._learning import Comparison, Frame
 from ._settings import LinksSettings
 
 _SHOWN_FEATURES = 12
-_ANSWERS = re.compile(r"“(.*)”|(\d\.\d\d)")
+_ANSWERS = re.compile(r"“(.+?)”|(\d\.\d\d)")
 
 
 def answer(frame: Frame) -> Sentence:
@@ -27,7 +27,9 @@ def answer(frame: Frame) -> Sentence:
             result.baseline_auc,
         )
     values = [field or number for field, number in _ANSWERS.findall(result.headline)]
-    sentence = Sentence(_ANSWERS.sub("{}", result.headline), *values)
+    plain_parts = _ANSWERS.split(result.headline)[::3]
+    template = "{}".join(part.replace("{", "{{").replace("}", "}}") for part in plain_parts)
+    sentence = Sentence(template, *values)
     # The headline gives the gravest warning itself.
     return sentence + " ".join(w for w in result.warnings if w[:20] != result.headline[:20])
 
@@ -50,10 +52,11 @@ def draw_learning(settings: LinksSettings, frame: Frame, node: str) -> dict[str,
     colour = settings.colour if settings.colour in colours else next(iter(colours), "")
     n_splits = len(frame.trials)
     queries = result.scores.loc[result.scores["method"] == result.method, "queries"]
-    solver = trial.estimator[-1] if hasattr(trial.estimator, "steps") else trial.estimator
+    solver, step = frame.solver, frame.history[-1].step
+    later = f"At step {solver.n_steps_:,}. " * (solver.n_steps_ != step)
     of_first = "First split. " * (n_splits > 1)
     return {
-        "step": f"Step {frame.history[-1].step:,}" if n_splits == 1 else f"{n_splits} splits",
+        "step": f"Step {step:,}" if n_splits == 1 else f"{n_splits} splits",
         "roc": lambda: plots.plot_roc(result),
         "roc.note": (
             f"Mean ROC and AUC of {queries.iloc[0]:,} {'sampled ' * bool(result.notes)}nodes."
@@ -74,7 +77,7 @@ def draw_learning(settings: LinksSettings, frame: Frame, node: str) -> dict[str,
             weights, field, max_features=_SHOWN_FEATURES
         ),
         "features.title": f"Inside {field}",
-        "features.note": of_first
+        "features.note": (later or of_first)
         + (
             f"The {_SHOWN_FEATURES} heaviest of {sizes[field]:,} features."
             if sizes[field] > _SHOWN_FEATURES
@@ -86,10 +89,11 @@ def draw_learning(settings: LinksSettings, frame: Frame, node: str) -> dict[str,
             selected=node,
             max_nodes=800,
         ),
-        "embedding.note": "The learned space, projected. Click a node.",
+        "embedding.note": f"{later}The learned space, projected." + " Click a node." * (not later),
         "suggestions": lambda: _two_lists(trial.suggest(node), trial.suggest(node, plain=True)),
         "suggestions.title": f"Suggested for {node}",
-        "suggestions.note": ("Held out" if node in trial.held_out else "Not a tested node")
+        "suggestions.note": later
+        + ("Held out" if node in trial.held_out else "Not a tested node")
         + f". ✓ marks its {net.adjacency[[net.index_of(node)]].nnz:,} true links; = a tie.",
         "colour": Options(colours or {"": "nothing"}, shown=colour),
     }
