@@ -26,7 +26,7 @@ def test_it_ends_on_the_best_metric_and_says_why_links_stay_wrong(settings, reas
 
 def test_the_online_solver_recovers_from_a_change_of_scramble():
     frame = Driver(UnscramblePanel(solver="online", strength=3)).panel.result
-    later = [(n_wrong, n_plain) for step, n_wrong, n_plain in frame.history if step > 1_500]
+    later = [(n_wrong, n_plain) for step, n_wrong, n_plain in frame.history if step > 1_000]
     (just_after, _), (at_the_end, plain) = later[0], later[-1]
     assert at_the_end < just_after
     assert at_the_end < plain / 2

@@ -10,9 +10,9 @@ from spml_explore import metric
 from spml_explore.examples import Scramble
 
 STOCHASTIC_FRAMES = 120
-ONLINE_MEMORY = 300
-ONLINE_CHANGE_AT = 1_500
-ONLINE_STEPS_A_FRAME = 25
+ONLINE_MEMORY = 100
+ONLINE_CHANGE_AT = 1_000
+ONLINE_STEPS_A_FRAME = 10
 
 
 @dataclass(frozen=True, eq=False)
