@@ -14,7 +14,7 @@ METHODS = ["Guided walk", "Plain walk", "Metric"]
 
 def rows():
     for name in NETWORKS:
-        table = evaluate_guided_walk(GuidedWalk(), load_dataset(name))
+        table = evaluate_guided_walk(GuidedWalk(), load_dataset(name), n_splits=3)
         for task, splits in table.groupby("task"):
             means = splits.groupby("method")[["auc", "precision_at_10"]].mean().loc[METHODS]
             yield [name, task, *(f"{auc:.3f} / {top:.3f}" for auc, top in means.to_numpy())]

@@ -11,6 +11,9 @@ from ._errors import InputError
 from ._periods import bin_times
 from ._report import Report, count_of, some_of
 
+_SIDES = ("source", "target")
+_MOST_COMPARED = 20_000
+
 
 class Events:
     """A log of links from sources to targets, such as authors to venues, each with its time.
@@ -94,13 +97,11 @@ class Events:
                 f"{self.target_name!r}."
             )
         if not found:
-            close = difflib.get_close_matches(str(name), [n for s in sides for n in names[s]])
+            known = [node for side in sides for node in names[side][:_MOST_COMPARED]]
+            close = difflib.get_close_matches(str(name), known)
             hint = f" Did you mean {some_of(map(repr, close))}?" if close else ""
             raise InputError(f"No event involves {name!r}.{hint}")
         return found[0], int(names[found[0]].get_loc(str(name)))
-
-
-_SIDES = ("source", "target")
 
 
 def _checked(table: pd.DataFrame) -> pd.DataFrame:

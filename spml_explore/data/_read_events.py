@@ -1,5 +1,7 @@
 """Reading a table of events: who, what, when and perhaps how much."""
 
+import re
+
 import numpy as np
 import pandas as pd
 
@@ -8,7 +10,7 @@ from ._events import Events
 from ._read_network import _note_lookalikes
 from ._report import count_of, some_of
 from ._tables import Source, Table, read_table
-from ._values import is_blank, looks_like_date, parse_dates
+from ._values import is_blank, looks_like_date, loose, parse_dates
 
 _USUAL_NAMES = {
     "time": (
@@ -28,6 +30,8 @@ _USUAL_NAMES = {
 _YEARS, _RECENT_YEARS = (1000, 2200), (1900, 2100)
 # The least number that is read as a time since 1970, in each unit. All are in March 1973.
 _EPOCH_UNITS = {"nanoseconds": 1e17, "microseconds": 1e14, "milliseconds": 1e11, "seconds": 1e8}
+_SPREADSHEET_DAYS = (20_000, 70_000)  # since the end of 1899: from 1954 to 2091
+_CODE = re.compile(r"\S*\d\S*")
 
 Column = str | int | None
 
@@ -60,9 +64,7 @@ def read_events(
     table = read_table(file, known=known + [n for names in _USUAL_NAMES.values() for n in names])
     columns = _choose_columns(table, chosen)
     _skip_incomplete_rows(table, columns)
-    frame = pd.DataFrame({side: table.frame[columns[side]] for side in ("source", "target")})
-    for side in frame:
-        _note_lookalikes(list(frame[side].unique()), table.report)
+    frame = pd.DataFrame({side: _names(table, columns[side]) for side in ("source", "target")})
     if "time" in columns:
         frame["time"] = _times(table, columns["time"], dayfirst)
     else:
@@ -120,7 +122,7 @@ def _holding_times(table: Table, columns: list[str]) -> list[str]:
     for column in columns:
         cells = [cell for cell in table.frame[column].head(200) if not is_blank(cell)]
         numbers = pd.to_numeric(pd.Series(cells), errors="coerce")
-        if cells and all(map(looks_like_date, cells)):
+        if cells and all(map(looks_like_date, loose, cells)):
             dated.append(column)
         elif cells and (numbers.between(*_YEARS).all() or numbers.ge(1e8).all()):
             numbered.append(column)
@@ -151,6 +153,26 @@ def _skip_incomplete_rows(table: Table, columns: dict[str, str]) -> None:
             table.frame = table.frame[~lacking]
 
 
+def _names(table: Table, column: str) -> pd.Series:
+    """Names that differ only as typing does, such as KDD and kdd, take the commonest spelling.
+
+    Codes such as a7X and A7x may well be different things, so they stay apart.
+    """
+    cells = table.frame[column]
+    counts = cells.value_counts(sort=False).sort_values(ascending=False, kind="stable")
+    codes, first, usual = [], dict[str, str](), {}
+    for name in counts.index:
+        if _CODE.fullmatch(name):
+            codes.append(name)
+        elif (spelling := first.setdefault(loose(name), name)) != name:
+            usual[name] = spelling
+    _note_lookalikes(codes, table.report)
+    if usual:
+        merges = some_of(f"{name!r} as {spelling!r}" for name, spelling in usual.items())
+        table.report.add(f"{table.name}, {column}: read {merges}.")
+    return cells.map(usual).fillna(cells) if usual else cells
+
+
 def _times(table: Table, column: str, dayfirst: bool | None) -> pd.Series:
     if table.numbers(column, errors="coerce").notna().mean() < 0.5:
         return table.dates(column, dayfirst=dayfirst)
@@ -163,6 +185,9 @@ def _times(table: Table, column: str, dayfirst: bool | None) -> pd.Series:
             _refuse_strays(table, column, seconds.abs() > 1e11, f"a time in {unit} since 1970")
             table.report.add(f"{table.name}: read {column!r} as {unit} since 1970, in UTC.")
             return pd.to_datetime((seconds * 1e6).round().astype(np.int64), unit="us")
+    if "date" in column.casefold() and numbers.between(*_SPREADSHEET_DAYS).all():
+        table.report.add(f"{table.name}: read {column!r} as a spreadsheet's day numbers.")
+        return pd.to_datetime(numbers, unit="D", origin="1899-12-30").dt.round("s")
     for digits, suffix, spelling in ((8, "", "YYYYMMDD"), (6, "01", "YYYYMM")):
         if (numbers / 10 ** (digits - 4)).between(*_YEARS).all():
             dates = parse_dates(table.frame[column] + suffix)

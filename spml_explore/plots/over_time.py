@@ -12,6 +12,7 @@ from ._theme import CATEGORIES, FAINT, GREY, as_label, themed
 __all__ = ["plot_bumps", "plot_rank"]
 
 _MOST_LINES = 60
+_COLOURED_PLACES = 3
 _MOST_MARKED_STEPS = 40
 _MOST_TICKS = 6
 _ROOM_FOR_NAMES = 0.27  # on each side, as a share of the time axis
@@ -34,9 +35,9 @@ def plot_bumps(
     now = len(steps) - 1 if until is None else steps.get_loc(until)
     leaders = _leaders(history, top)
     at = steps.get_indexer(leaders["time"])
-    colours = _colours(leaders)
+    colours = _colours(leaders, followed)
     current = leaders[at == now]
-    lines = [*current["node"], *colours]
+    lines = [*(node for node in colours if colours[node] != FAINT), *current["node"], *colours]
     traces = []
     for node in reversed(list(dict.fromkeys(lines))[:_MOST_LINES]):
         own = ((leaders["node"] == node) & (at <= now)).to_numpy()
@@ -44,7 +45,7 @@ def plot_bumps(
             line = _line(at[own], leaders[own], top, now)
             width = 5 if node == followed else 1.2 if colours[node] == FAINT else 2.5
             line["line"] = {"color": colours[node], "width": width}
-            line["marker"]["color"] = colours[node]
+            line["marker"] = {"color": colours[node], "size": 6 if colours[node] == FAINT else 9}
             line["mode"] = "lines+markers" if len(steps) <= _MOST_MARKED_STEPS else "lines"
             traces.append(line)
     sides = [(current, now, "left", 8), *[(leaders[at == 0], 0, "right", -8)] * (now > 0)]
@@ -83,13 +84,13 @@ def plot_rank(
     """
     steps = _steps(history, times)
     own = history[history["node"] == node].set_index("time").reindex(steps)
-    colour = _colours(_leaders(history, top)).get(node, FAINT)
+    colour = _colours(_leaders(history, top), node)[node]
     line = {
         "x": np.arange(len(steps)),
         "y": own["rank"].to_numpy(float),
         "mode": "lines+markers",
         "marker": {"size": 7 if len(steps) <= _MOST_MARKED_STEPS else 3},
-        "line": {"color": GREY if colour == FAINT else colour, "width": 2.5},
+        "line": {"color": colour, "width": 2.5},
         "hovertext": [
             f"{as_label(time)}: rank {rank:,.0f}, score {score:.3g}"
             for time, rank, score in zip(steps, own["rank"], own["score"], strict=True)
@@ -117,11 +118,15 @@ def _leaders(history: pd.DataFrame, top: int) -> pd.DataFrame:
     return leaders.assign(place=leaders.groupby("time", sort=False).cumcount() + 1)
 
 
-def _colours(leaders: pd.DataFrame) -> dict[str, str]:
-    """A colour for those that were highest for longest, best first. It never changes in Play."""
+def _colours(leaders: pd.DataFrame, followed: str | None) -> dict[str, str]:
+    """The nodes that were highest for longest, first. Only the followed one, and those near the
+    top at the start or the end, have a colour, which never changes as time passes."""
     standing = (1 / leaders["place"]).groupby(leaders["node"], sort=False).sum()
     best = standing.sort_values(ascending=False, kind="stable").index
-    return dict.fromkeys(best, FAINT) | dict(zip(best, CATEGORIES, strict=False))
+    at_an_end = leaders["time"].isin([*leaders["time"].head(1), *leaders["time"].tail(1)])
+    notable = leaders["node"][at_an_end & (leaders["place"] <= _COLOURED_PLACES)]
+    coloured = dict.fromkeys([*best[best.isin(notable)], *([] if followed is None else [followed])])
+    return dict.fromkeys(best, FAINT) | dict(zip(coloured, CATEGORIES, strict=False))
 
 
 def _line(at: np.ndarray, rows: pd.DataFrame, top: int, now: int) -> dict[str, Any]:
@@ -138,7 +143,6 @@ def _line(at: np.ndarray, rows: pd.DataFrame, top: int, now: int) -> dict[str, A
     return {
         "x": x,
         "y": y,
-        "marker": {"size": 9},
         "customdata": [name] * x.size,
         "hovertext": texts,
         "hoverinfo": "text",

@@ -181,7 +181,12 @@ def plot_solvers(table: pd.DataFrame, measure: str, *, along: str = "rank") -> g
                 "hovertemplate": "%{y:.3~r}",
             }
         )
-    logarithmic = {"type": "log", "dtick": "D2", "tickformat": ".3~r", "minorloglabels": "complete"}
+    logarithmic: dict[str, Any] = {
+        "type": "log",
+        "dtick": "D2",
+        "tickformat": ".3~r",
+        "minorloglabels": "complete",
+    }
     values = table[measure].dropna()
     if len(values) and values.max() > 50 * values.min():
         logarithmic["dtick"] = 1

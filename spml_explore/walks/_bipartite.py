@@ -16,9 +16,11 @@ from ._row_store import RowStore
 
 # A degree that moves by this factor costs as many digits, so the inverse is then made afresh.
 _MOST_DRIFT = 1e4
-# Rough costs, in multiplications by a dense matrix product, of a sparse one and of a call to SciPy.
+# Costs are counted in the multiplications of a dense matrix product.
 _SPARSE_COST = 200
-_OVERHEAD = 1e7
+# How much dearer than recomputing an update may be. The first is about the cost of calling SciPy;
+# the second keeps a huge batch from filling the memory.
+_LEEWAY = {"auto": 1e7, "update": 1e10}
 
 
 @dataclass
@@ -42,7 +44,8 @@ class Bipartite:
         matrix = self.links.matrix()
         self.column_sums = matrix.sum(axis=0)
         self._column_counts = np.bincount(matrix.indices, minlength=matrix.shape[1])
-        self._row_degrees, degrees = self.fixed or (matrix.sum(axis=1), self.column_sums)
+        self._row_degrees: np.ndarray = self.fixed[0] if self.fixed else matrix.sum(axis=1)
+        degrees = self.fixed[1] if self.fixed else self.column_sums
         # An empty column stands apart from the rest of K, so any positive degree will do for it.
         self._degrees = np.where(degrees > 0, degrees, 1.0)
         self._lowest, self._highest = self._degrees.copy(), self._degrees.copy()
@@ -75,7 +78,7 @@ class Bipartite:
         rows, columns, new = change.rows, change.columns, change.new
         old = self.links.rows(rows)
         self.links.replace(rows, new, change.doubts)
-        if method == "recompute" or (method == "auto" and self._recomputing_is_cheaper(change)):
+        if method == "recompute" or self._extra_cost_of_updating(change) > _LEEWAY[method]:
             self.recompute()
             return "recompute"
         before, after = old[:, columns].toarray(), new[:, columns].toarray()
@@ -119,12 +122,12 @@ class Bipartite:
         potential = (1 - self._c) * np.maximum(potential, 0)
         return self.links.times(self._c * potential), potential * self._degrees
 
-    def _recomputing_is_cheaper(self, change: Change) -> bool:
+    def _extra_cost_of_updating(self, change: Change) -> float:
         size, n_rows, n_columns = self.links.shape[1], change.rows.size, change.columns.size
         rank = 2 * min(n_rows, n_columns) if self.fixed else n_rows + n_columns
         updating = rank * (size**2 + 3 * rank * size + 2 * rank**2) + 10 * change.new.nnz * size
         recomputing = size**3 + _SPARSE_COST * (self._product_size + self.links.shape[0])
-        return updating > recomputing + _OVERHEAD
+        return updating + _SPARSE_COST * n_rows * n_columns - recomputing
 
     def _actual_terms(
         self,

@@ -11,11 +11,15 @@ _TILE = 256
 
 
 class CoreInverse:
-    """K⁻¹ = base − leftᵀ·right, for a positive definite K.
+    """K⁻¹ = base − left·right, for a positive definite K.
 
     Writing a change into an l × l matrix takes longer than working it out, so changes wait in
     ``left`` and ``right`` until there are enough for one efficient matrix product.
     """
+
+    _left: np.ndarray
+    _right: np.ndarray
+    _n_pending: int
 
     def __init__(self, matrix: np.ndarray) -> None:
         """Invert the matrix, overwriting it."""
@@ -33,7 +37,7 @@ class CoreInverse:
         result = rows @ self._base
         if self._n_pending:
             left, right = self._left[:, : self._n_pending], self._right[: self._n_pending]
-            if sparse.issparse(rows):
+            if not isinstance(rows, np.ndarray):
                 used = np.unique(rows.indices)
                 rows, left = rows[:, used], left[used]
             result -= (rows @ left) @ right

@@ -9,9 +9,12 @@ import operator
 from typing import Any
 
 from llvmlite import ir
-from numba import types
+from numba import extending, types
 from numba.core import cgutils
-from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
+from numba.extending import lower_builtin, models, register_model, type_callable
+
+# Callers do not pass an intrinsic's first parameter, which Numba's annotations do not know.
+intrinsic: Any = extending.intrinsic
 
 
 class Row(types.Type):
@@ -38,8 +41,8 @@ def load(_: Any, array: Any, index: Any, lanes: Any) -> Any:
     """``array[index]``, of a C-ordered float64 array."""
     row = Row(len(lanes))
 
-    def generate(context: Any, builder: Any, *call: Any) -> Any:
-        return builder.load(_address(context, builder, *call, row), align=8)
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.load(_address(context, builder, signature, arguments, row), align=8)
 
     return row(array, index, lanes), generate
 

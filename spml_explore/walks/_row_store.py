@@ -56,7 +56,7 @@ class RowStore:
         keys, slots = np.unique(keys, return_inverse=True)
         weights = np.bincount(slots, np.append(old["weight"], change.data))
         old_slots, new_slots = slots[: old.size], slots[old.size :]
-        doubts = np.bincount(new_slots, _EPSILON * np.abs(change.data), keys.size)
+        doubts = np.bincount(new_slots, _EPSILON * np.abs(change.data), keys.size).astype(float)
         doubts += 2 * _EPSILON * np.abs(weights) * (doubts > 0)
         doubts[old_slots] += self._doubts[positions]
         weights[np.abs(weights) <= 4 * doubts] = 0

@@ -40,14 +40,14 @@ def compare_solvers(
     n = exact.n_nodes_
     ranks = list(dict.fromkeys(min(rank, n) for rank in ranks))
     counts = list(dict.fromkeys(usual_partitions(n) if p == "auto" else p for p in partitions))
-    trials = []
+    trials: list[dict[str, Any]] = []
     for solver in solvers:
         check_choice(solver, "Each solver", SOLVERS)
         by_rank = [{"rank": r} for r in ranks] if solver in ("b_lin", "nb_lin") else [{}]
         by_parts = [{"partitions": p} for p in counts] if solver in ("b_lin", "blk") else [{}]
         trials += [{"solver": solver, **parts, **rank} for parts in by_parts for rank in by_rank]
     _warm_up()
-    rows = []
+    rows: list[dict[str, Any]] = []
     for options in trials:
         if progress is not None:
             progress(len(rows), len(trials))

@@ -36,8 +36,8 @@ class ProximityTracker(BaseEstimator):
     degree_scale : float
         At least 1. No node may outgrow its fixed degree.
     method : "auto", "update" or "recompute"
-        "auto" chooses by cost for each change. Even "update" recomputes when a degree has moved so
-        far that updating would lose accuracy.
+        "auto" chooses by cost for each change. Even "update" recomputes for a huge change, or when
+        a degree has moved so far that updating would lose accuracy.
     max_gigabytes : float
         A graph that would need more memory is refused before anything is allocated.
 

@@ -16,7 +16,7 @@ def read(tmp_path):
 
 
 def with_times(*times):
-    return "user,item,time\n" + "".join(f"u{i},x,{time}\n" for i, time in enumerate(times))
+    return "user,item,date\n" + "".join(f"u{i},x,{time}\n" for i, time in enumerate(times))
 
 
 @pytest.mark.parametrize(
@@ -26,6 +26,7 @@ def with_times(*times):
         "\ufeff" + CLEAN.replace(",", "; ").replace("\n", "\r\n"),
         "Papers we read\n\n" + CLEAN.replace("\n007", "\n,,\n007"),
         CLEAN.replace("author,venue,year", "WHO,Where,Published"),
+        CLEAN.removesuffix("Ada,NA,2012\n") + "ADA,na.,2012\n",
         CLEAN.removeprefix("author,venue,year\n"),
         "Year,Venue,Author\n2010,KDD,Ada\n2012,NA,007\n2012,NA,Ada\n2012.0,NA,Ada\n",
         ",who,what,when\n0,Ada,KDD,2010\n1,007,NA,2012\n2,Ada,NA,2012\n3,Ada,NA,2012\n",
@@ -48,6 +49,7 @@ def test_a_file_as_people_save_it_reads_as_the_clean_one(read, text):
         ("15 Jan 2024", "20 March 2024"),
         (20240115, 20240320),
         (202401, 202403),
+        (45306, 45371.5),
         (1705312800, 1710930600),
         (1705312800000, 1710930600000),
     ],
@@ -97,10 +99,11 @@ def test_the_cause_of_a_refusal_is_named(read, text, options, message):
 
 
 def test_what_is_skipped_or_doubtful_is_reported(read):
-    report = str(read(CLEAN + "Bo,,2011\nBo,kdd,n/a\nBo,kdd,2011\n").report)
+    report = str(read(CLEAN + "Bo,,2011\nBo,kdd,n/a\na7X,kdd,2011\nA7x,KDD,2011\n").report)
     assert "no venue (row 6)" in report
     assert "no year (row 7)" in report
-    assert "'KDD' and 'kdd'" in report
+    assert "'kdd' as 'KDD'" in report
+    assert "Kept apart ids that are spelled nearly alike: 'a7X' and 'A7x'" in report
 
 
 def test_a_frame_with_no_times_is_taken_in_order():

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import lru_cache
 from itertools import islice
 from typing import Any
 
@@ -81,11 +81,9 @@ class Spread:
                 break
         yield self
 
-    @cached_property
+    @property
     def ranking(self) -> pd.DataFrame:
-        table = ranking_of(self.net, self.scores, self.seed)
-        table.insert(2, "hops", self.hops[table.index].astype(int))
-        return table
+        return _ranking_with_hops(self)
 
     def draw(self, settings: WalkSettings) -> dict[str, Any]:
         best = self.ranking.head(settings.top)
@@ -166,6 +164,13 @@ class Spread:
             contents[f"{card}.title"] = f"Closest by {way}"
             contents[f"{card}.note"] = f"{alike} of {len(images)} show the same digit."
         return contents
+
+
+@lru_cache(maxsize=1)  # a table for every frame of a large network would add up
+def _ranking_with_hops(spread: Spread) -> pd.DataFrame:
+    table = ranking_of(spread.net, spread.scores, spread.seed)
+    table.insert(2, "hops", spread.hops[table.index].astype(int))
+    return table
 
 
 def hops_from(net: Network, seed: int) -> np.ndarray:
