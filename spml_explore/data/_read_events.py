@@ -122,7 +122,7 @@ def _holding_times(table: Table, columns: list[str]) -> list[str]:
     for column in columns:
         cells = [cell for cell in table.frame[column].head(200) if not is_blank(cell)]
         numbers = pd.to_numeric(pd.Series(cells), errors="coerce")
-        if cells and all(map(looks_like_date, loose, cells)):
+        if cells and all(map(looks_like_date, cells)):
             dated.append(column)
         elif cells and (numbers.between(*_YEARS).all() or numbers.ge(1e8).all()):
             numbered.append(column)
@@ -161,7 +161,7 @@ def _names(table: Table, column: str) -> pd.Series:
     cells = table.frame[column]
     counts = cells.value_counts(sort=False).sort_values(ascending=False, kind="stable")
     codes, first, usual = [], dict[str, str](), {}
-    for name in counts.index:
+    for name in sorted(counts.index, key=lambda name: not name.isprintable()):
         if _CODE.fullmatch(name):
             codes.append(name)
         elif (spelling := first.setdefault(loose(name), name)) != name:

@@ -1,6 +1,7 @@
 """Figures of rankings over time, from ``track_proximity`` or ``track_centrality``."""
 
 from collections.abc import Sequence
+from itertools import zip_longest
 from typing import Any
 
 import numpy as np
@@ -14,8 +15,9 @@ __all__ = ["plot_bumps", "plot_rank"]
 _MOST_LINES = 60
 _COLOURED_PLACES = 3
 _MOST_MARKED_STEPS = 40
-_MOST_TICKS = 6
-_ROOM_FOR_NAMES = 0.27  # on each side, as a share of the time axis
+_MOST_TICKS = 8
+_LONGEST_NAME = 18
+_LETTER_WIDTH = 6.2  # pixels
 
 
 def plot_bumps(
@@ -48,25 +50,28 @@ def plot_bumps(
             line["marker"] = {"color": colours[node], "size": 6 if colours[node] == FAINT else 9}
             line["mode"] = "lines+markers" if len(steps) <= _MOST_MARKED_STEPS else "lines"
             traces.append(line)
-    sides = [(current, now, "left", 8), *[(leaders[at == 0], 0, "right", -8)] * (now > 0)]
     names = [
-        {"x": step, "y": place, "xanchor": anchor, "xshift": shift, "showarrow": False}
-        | {
-            "text": as_label(node, 18),
-            "font": {"size": 11, "weight": 600 if node == followed else 400},
-        }
-        for rows, step, anchor, shift in sides
-        for node, place in zip(rows["node"], rows["place"], strict=True)
+        {"x": now, "y": place, "xanchor": "left", "xshift": 8, "showarrow": False}
+        | {"text": _name(node, followed), "font": {"size": 11}}
+        for node, place in zip(current["node"], current["place"], strict=True)
     ]
-    lowest = max(leaders["place"].to_numpy().max(initial=1), 2)
+    places = range(1, leaders["place"].to_numpy().max(initial=2) + 1)
+    first = [_name(node, followed) for node in leaders["node"][at == 0]]
     rank_axis = {
         "title": "rank",
         "showgrid": False,
-        "range": [lowest + 0.6, 0.5],
-        "tickvals": np.arange(1, lowest + 1),
+        "range": [places[-1] + 0.6, 0.5],
+        "tickvals": list(places),
+        "ticktext": [f"{n}  {place}" for n, place in zip_longest(first, places, fillvalue="")],
     }
+    longest = min(max(map(len, colours), default=0), _LONGEST_NAME)
     return themed(
-        traces, annotations=names, xaxis=_time_axis(steps), yaxis=rank_axis, showlegend=False
+        traces,
+        annotations=names,
+        xaxis=_time_axis(steps),
+        yaxis=rank_axis,
+        margin={"r": 12 + _LETTER_WIDTH * longest},
+        showlegend=False,
     )
 
 
@@ -107,6 +112,11 @@ def plot_rank(
         place = {"x0": now, "x1": now, "y0": 0, "y1": 1, "yref": "paper", "layer": "below"}
         figure.add_shape(type="line", line={"color": GREY, "dash": "dot", "width": 1.5}, **place)
     return figure
+
+
+def _name(node: str, followed: str | None) -> str:
+    label = as_label(node, _LONGEST_NAME)
+    return f"<b>{label}</b>" if node == followed else label
 
 
 def _steps(history: pd.DataFrame, times: Sequence[Any] | None) -> pd.Index:
@@ -154,7 +164,7 @@ def _time_axis(steps: pd.Index) -> dict[str, Any]:
     ticks = np.arange(0, len(steps), span // _MOST_TICKS + 1)
     return {
         "title": "time",
-        "range": [-_ROOM_FOR_NAMES * span, (1 + _ROOM_FOR_NAMES) * span],
+        "range": [-0.03 * span, 1.03 * span],
         "tickvals": ticks,
         "ticktext": [as_label(steps[tick]) for tick in ticks],
         "zeroline": False,

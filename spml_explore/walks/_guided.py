@@ -9,9 +9,11 @@ from scipy import sparse
 from sklearn.base import BaseEstimator, clone
 from sklearn.exceptions import NotFittedError
 
-from spml_explore.data import Network
+from spml_explore.data import InputError, Network
 from spml_explore.data._options import check_number
 from spml_explore.metric import LinkModel
+from spml_explore.metric._link_model import check_network
+from spml_explore.metric._splits import links_of
 
 from ._random_walk import RandomWalk
 from ._seeds import closest_table, ranked, restart_rows
@@ -29,7 +31,8 @@ class GuidedWalk(BaseEstimator):
     Parameters
     ----------
     model : LinkModel, default ``LinkModel()``
-        It is cloned, never fitted itself.
+        It is cloned, never fitted itself. To reuse a model that is already fitted on the same
+        nodes, wrap it in scikit-learn's ``FrozenEstimator``.
     damping : float
         The probability of going on.
     strength : float
@@ -62,7 +65,11 @@ class GuidedWalk(BaseEstimator):
         check_number(self.damping, "damping", at_least=0, below=1)
         check_number(self.strength, "strength", at_least=0, at_most=20)
         check_number(self.n_neighbors, "n_neighbors", at_least=1, whole=True)
-        return self._guide(clone(LinkModel() if self.model is None else self.model).fit(net))
+        check_network(net)
+        model = clone(LinkModel() if self.model is None else self.model).fit(net)
+        if model.network_.ids != net.ids:
+            raise InputError("The frozen model was fitted on other nodes. Fit it on this network.")
+        return self._guide(model, net)
 
     def seeds(self, node: Any) -> dict[int, float]:
         """Where a walk from the node restarts, as ``{position: weight}`` for ``walk_``."""
@@ -75,7 +82,7 @@ class GuidedWalk(BaseEstimator):
 
     def proximity(self, node: Any) -> np.ndarray:
         """Every node's score from a node (its id, name or position) or from a newcomer."""
-        seeds = self.seeds(node)
+        seeds = self.seeds(node)  # first, because it checks that the walk is fitted
         return self.walk_.proximity(seeds)
 
     def closest(self, node: Any, k: int = 10) -> pd.DataFrame:
@@ -85,8 +92,7 @@ class GuidedWalk(BaseEstimator):
         itself = np.array([] if position is None else [position], dtype=int)
         return closest_table(self.proximity(node), itself, k, self.network_.names)
 
-    def _guide(self, model: LinkModel) -> Self:
-        net = model.network_
+    def _guide(self, model: LinkModel, net: Network) -> Self:
         weights = net.adjacency.tocoo(copy=True)
         scores = _link_scores(model, weights.row, weights.col)
         deviations = (scores - scores.mean()) / (scores.std() or 1)
@@ -94,7 +100,7 @@ class GuidedWalk(BaseEstimator):
         network = Network(weights, ids=net.ids, names=net.names, attributes=net.attributes)
         self.walk_ = RandomWalk(damping=self.damping).fit(network)
         self.model_, self.network_ = model, network
-        self._has_links = np.diff(model._links.indptr) > 0
+        self._has_links = np.diff(links_of(net.adjacency).indptr) > 0
         return self
 
     def _position(self, node: Any) -> int | None:
@@ -105,15 +111,13 @@ class GuidedWalk(BaseEstimator):
         return int(restart_rows([node], len(self.network_), self.network_).indices[0])
 
     def _nearest(self, scores: np.ndarray) -> dict[int, float]:
-        nodes, ranks = ranked(scores - scores.min() + np.ptp(scores) + 1e-300, self._linked)
+        # Ties are judged relative to the scores' size, so lift them all clear of zero.
+        lifted = scores - scores.min() + (np.ptp(scores) or 1)
+        nodes, ranks = ranked(lifted, np.flatnonzero(self._has_links))
         last = ranks[: self.n_neighbors][-1]
         weights = np.where(ranks < last, 1.0, (self.n_neighbors - last + 1) / (ranks == last).sum())
         kept = ranks <= last
         return dict(zip(nodes[kept].tolist(), weights[kept].clip(max=1).tolist(), strict=True))
-
-    @property
-    def _linked(self) -> np.ndarray:
-        return np.flatnonzero(self._has_links)
 
 
 def _link_scores(model: LinkModel, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 from sklearn.base import clone
+from sklearn.frozen import FrozenEstimator
 
 from spml_explore.data import InputError, Network
 from spml_explore.data._options import check_number
@@ -43,6 +44,8 @@ def evaluate_guided_walk(
     ``split``, with the mean ``auc`` and ``precision_at_10`` of up to ``max_queries`` nodes.
     """
     check_network(net)
+    if isinstance(walk.model, FrozenEstimator):
+        raise InputError("A frozen model has already seen the links to be held out. Unfreeze it.")
     check_number(n_splits, "n_splits", at_least=1, whole=True)
     check_number(test_size, "test_size", above=0, below=1)
     check_number(max_queries, "max_queries", at_least=1, whole=True)

@@ -2,6 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
+from sklearn.frozen import FrozenEstimator
 from sklearn.metrics import roc_auc_score
 
 from spml_explore.data import InputError, Network
@@ -36,9 +37,13 @@ def test_links_are_weighted_by_their_standardised_distance(campus, walk):
     assert not walk.network_.directed
 
 
-def test_without_guidance_it_is_the_plain_walk(campus):
-    unguided = GuidedWalk(MODEL, strength=0).fit(campus)
+def test_without_guidance_it_is_the_plain_walk(campus, walk):
+    unguided = GuidedWalk(FrozenEstimator(walk.model_), strength=0).fit(campus)
     assert_allclose(unguided.proximity(5), RandomWalk().fit(campus).proximity(5))
+    with pytest.raises(InputError, match="already seen"):
+        evaluate_guided_walk(unguided, campus)
+    with pytest.raises(InputError, match="other nodes"):
+        unguided.fit(campus.subgraph(range(50)))
 
 
 def test_a_newcomer_and_a_node_without_links_start_from_the_nearest(campus, walk):

@@ -1,7 +1,7 @@
 """The Over time tab: how the ranking by proximity, or by centrality, changes."""
 
 from collections.abc import Callable, Iterator
-from functools import partial
+from functools import lru_cache, partial
 from typing import Any, NamedTuple
 
 import pandas as pd
@@ -188,6 +188,7 @@ def _names(events: Events, side: str) -> dict[str, str]:
     return {name: name for name in events.table[side].cat.categories}
 
 
+@lru_cache(maxsize=2)
 def _busiest(events: Events) -> tuple[str, str]:
     """The source that is active at the most steps and, among those, has the most events."""
     steps = pd.Series(events.steps).groupby(events.table["source"], observed=True)
@@ -195,12 +196,14 @@ def _busiest(events: Events) -> tuple[str, str]:
     return str(activity.idxmax()), "source"
 
 
+@lru_cache(maxsize=2)
 def _usual_side(events: Events) -> str:
     """Targets, unless each occurs at only one step, as papers do."""
     steps = pd.Series(events.steps).groupby(events.table["target"], observed=True).nunique()
     return "source" if steps.max() == 1 < len(events.times) else "target"
 
 
+@lru_cache(maxsize=2)
 def _periods(events: Events) -> dict[str, Any]:
     """The lengths of step on offer, by their labels."""
     if isinstance(events.period, str):

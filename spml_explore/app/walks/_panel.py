@@ -115,19 +115,20 @@ class WalksPanel(Panel[WalkSettings, Result]):
         return self.remember("file", key, partial(read_files, settings))
 
     def _guide(self, settings: WalkSettings, net: Network, plain: Any) -> Iterator[Guided]:
+        from sklearn.frozen import FrozenEstimator
+
         roles = chosen_roles(settings, net)
-        key = (net, settings.damping, settings.guidance, roles)
-        walk = walks.GuidedWalk(
-            metric.LinkModel(roles=roles), damping=settings.damping, strength=settings.guidance
-        )
+        learner = metric.LinkModel(roles=roles)
         self.progress("Learning the metric")
         try:
-            untested = self.remember(
-                "guided", key, lambda: Guided(net, walk.fit(net), plain, roles)
-            )
+            model = self.remember("metric", (net, roles), partial(learner.fit, net))
         except InputError as error:
             message = f"A guided walk needs attributes to learn from. {error}"
             raise Waiting(message, newcomer=Form([])) from error
+        options = {"damping": settings.damping, "strength": settings.guidance}
+        walk, key = walks.GuidedWalk(learner, **options), (net, roles, options)
+        fit = partial(walks.GuidedWalk(FrozenEstimator(model), **options).fit, net)
+        untested = Guided(net, self.remember("guided", key, fit), plain, roles)
         yield untested
 
         def report(done: int, total: int) -> None:
