@@ -8,6 +8,8 @@ import pandas as pd
 from scipy import sparse
 from sklearn.base import BaseEstimator, clone
 from sklearn.exceptions import NotFittedError
+from sklearn.frozen import FrozenEstimator
+from sklearn.utils.validation import check_is_fitted
 
 from spml_explore.data import InputError, Network
 from spml_explore.data._options import check_number
@@ -50,7 +52,7 @@ class GuidedWalk(BaseEstimator):
 
     def __init__(
         self,
-        model: LinkModel | None = None,
+        model: LinkModel | FrozenEstimator | None = None,
         *,
         damping: float = 0.85,
         strength: float = 0.5,
@@ -66,7 +68,11 @@ class GuidedWalk(BaseEstimator):
         check_number(self.strength, "strength", at_least=0, at_most=20)
         check_number(self.n_neighbors, "n_neighbors", at_least=1, whole=True)
         check_network(net)
-        model = clone(LinkModel() if self.model is None else self.model).fit(net)
+        if isinstance(self.model, FrozenEstimator):
+            model = self.model.estimator
+            check_is_fitted(model)
+        else:
+            model = clone(LinkModel() if self.model is None else self.model).fit(net)
         if model.network_.ids != net.ids:
             raise InputError("The frozen model was fitted on other nodes. Fit it on this network.")
         return self._guide(model, net)

@@ -22,8 +22,8 @@ from ._settings import PRESETS, OverTimeSettings
 _CARDS = (
     Card("bumps", "The top ranks", picks="follow"),
     Card("ranking", "Ranking", picks="follow"),
-    Card("trail", "The followed node"),
     Card("movers", "Risers and fallers", picks="follow"),
+    Card("trail", "The followed node"),
 )
 _MOST_ROWS = 1_000_000
 _CALENDAR = ("year", "quarter", "month", "week", "day", "hour")

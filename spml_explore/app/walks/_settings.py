@@ -1,12 +1,11 @@
 """What can be set in the Walks tab."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
 
 from .._layout import Preset
 from .._settings import Settings, choice, form, search, slider, stops, switch
 from .._sources import Example, source
+from ..links._settings import _in
 from ..links._your_file import FileSettings
 
 EXAMPLES = {
@@ -27,10 +26,6 @@ EXAMPLES = {
 DATASETS = ["cora", "facebook-pages", "caltech", "harvard", "graph-theory", "congress-influence"]
 RANKS = (5, 20, 50, 100, 200)
 PARTITIONS = (2, 5, 10, 20, 50, 100)
-
-
-def _in(*views: str) -> Callable[[Any], bool]:
-    return lambda settings: settings.view in views
 
 
 @dataclass(frozen=True)
@@ -76,7 +71,7 @@ class WalkSettings(FileSettings, _Picker):
 
 
 PRESETS = (
-    Preset("Stay near", "Restarting often finds a node's own circle.", node="Marius", restart=0.6),
+    Preset("Stay near", "Restarting often finds a node's own circle.", node="Myriel", restart=0.6),
     Preset(
         "Wander far",
         "A walk that seldom restarts forgets its seed, and finds the hubs.",
