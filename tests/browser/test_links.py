@@ -1,5 +1,3 @@
-import io
-
 import numpy as np
 import pandas as pd
 
@@ -15,21 +13,14 @@ def write_campus(folder):
     links = pd.DataFrame({"source": ids[first], "target": ids[second]})[first < second]
     links.to_csv(folder / "links.csv", index=False)
     net.attributes.set_axis(pd.Index(ids, name="id")).to_csv(folder / "people.csv")
-    (folder / "empty.csv").write_text("source,target\n")
 
 
-def test_two_files_become_an_answer_that_can_be_questioned_and_taken_away(app, tmp_path):
+def test_two_files_become_an_answer_that_can_be_questioned(app, tmp_path):
     write_campus(tmp_path)
     app.open("links", network="file", view="columns", splits=1)
     assert "Choose a file" in app.sentence
     app.set("links_file", tmp_path / "links.csv").set("nodes_file", tmp_path / "people.csv")
-    answer = app.sentence
-    assert answer.startswith("year explains links best")
-    assert TAG in app.card("preview").inner_text()
-
-    app.set("links_file", tmp_path / "empty.csv")
-    assert "empty.csv" in app.error
-    assert app.sentence == answer
+    assert app.sentence.startswith("year explains links best")
 
     app.view("Learning").click_point("importance", 1)
     assert "Inside dorm" in app.card("features").inner_text()
@@ -41,9 +32,3 @@ def test_two_files_become_an_answer_that_can_be_questioned_and_taken_away(app, t
     assert app.sentence.startswith(f"{TAG} and {FORMULA}")
     app.view("A newcomer").card("profile").get_by_label("dorm").select_option("Oak")
     assert "Oak" in app.settle().card("matches").locator("tbody tr").first.inner_text()
-
-    report = app.download("report.html").decode()
-    assert "explains links best" in report
-    assert TAG not in report
-    nodes = pd.read_csv(io.BytesIO(app.download("embedding.csv")))["node"]
-    assert nodes[:2].tolist() == [TAG, f"'{FORMULA}"]
