@@ -10,7 +10,7 @@ def test_playing_following_and_your_own_file(app, tmp_path):
 
     sales = tmp_path / "sales.csv"
     sales.write_text("who;what;year\na;<img src=x onerror=alert(1)>;2020\na;tea;2021\nb;tea;2021\n")
-    app.set("events", "file").set("file", str(sales))
+    app.set("events", "file").set("file", str(sales)).set("side", "target")
     assert "the most central is tea" in app.sentence
     assert "<img src=x onerror=alert(1)> led at the start" in app.sentence
     assert app.problems == []

@@ -97,7 +97,7 @@ def _movers(
     then = earlier[0 if settings.since == "first" else -1]
     movers, times = history.movers(then, step), history.events.times
     if movers.empty:
-        return {"movers": f"Nothing near the top has moved since {times[then]}."}
+        return {"movers": f"The top ranks are as they were in {times[then]}."}
     arrows = movers["rose"].map({True: "▲ ", False: "▼ "})
     frame = pd.DataFrame(
         {

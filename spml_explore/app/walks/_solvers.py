@@ -116,7 +116,7 @@ def _legend(chosen: pd.DataFrame) -> Html:
     rows, refusals = "", ""
     for solver, row in chosen.iterrows():
         if row["note"]:
-            refusals += f"<p class=muted>{solver} did not run: {escape(row['note'])}</p>"
+            refusals += f"<p class=muted>Not run: {escape(row['note'])}</p>"
             continue
         cells = (
             _rounded(1000 * row["setup_seconds"]),
