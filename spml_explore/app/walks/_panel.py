@@ -125,7 +125,7 @@ class WalksPanel(Panel[WalkSettings, Result]):
         except InputError as error:
             message = f"A guided walk needs attributes to learn from. {error}"
             raise Waiting(message, newcomer=Form([])) from error
-        options = {"damping": settings.damping, "strength": settings.guidance}
+        options: dict[str, Any] = {"damping": settings.damping, "strength": settings.guidance}
         walk, key = walks.GuidedWalk(learner, **options), (net, roles, options)
         fit = partial(walks.GuidedWalk(FrozenEstimator(model), **options).fit, net)
         untested = Guided(net, self.remember("guided", key, fit), plain, roles)
