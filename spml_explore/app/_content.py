@@ -158,3 +158,10 @@ def as_payload(content: Any) -> dict[str, Any]:
     if hasattr(content, "to_plotly_json"):
         return {"figure": content.to_json(validate=False)}
     return dict(content.payload())
+
+
+def as_file(content: "bytes | pd.DataFrame") -> bytes:
+    """A download's bytes. A table becomes CSV in which no text is a formula."""
+    from spml_explore.data._export import csv_bytes
+
+    return content if isinstance(content, bytes) else csv_bytes(content)

@@ -8,6 +8,7 @@ from typing import Any, ClassVar, Generic, TypeVar
 from spml_explore.data import InputError
 
 from ._layout import Preset, View
+from ._scripts import tidied
 from ._settings import Settings, one_of
 from ._share import write_query
 from ._sources import PASSED_IN, YOUR_FILE, SourceControl
@@ -85,7 +86,7 @@ class Panel(ABC, Generic[S, R]):
         shown = self._stage.player.shown
         if shown is None or shown.result is None:
             raise InputError("There is no result to reproduce yet.")
-        return self.python(shown.settings, shown.result).strip() + "\n"
+        return tidied(self.python(shown.settings, shown.result))
 
     def _repr_mimebundle_(self, **options: Any) -> Any:
         return self.widget._repr_mimebundle_(**options)
@@ -104,8 +105,8 @@ class Panel(ABC, Generic[S, R]):
     def python(self, settings: S, result: R) -> str:
         """The lines of public API that compute the result and print its numbers."""
 
-    def downloads(self, settings: S, result: R) -> dict[str, Callable[[], bytes]]:
-        """For each file name, how to build that file."""
+    def downloads(self, settings: S, result: R) -> dict[str, Callable[[], Any]]:
+        """For each file name, how to build it: as bytes, or as a DataFrame for CSV."""
         return {}
 
     def pace(self, settings: S) -> float:

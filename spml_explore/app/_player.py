@@ -60,7 +60,7 @@ class Player:
         self._task: asyncio.Task[None] | None = None
         self._errands: list[tuple[Callable[[], Any], Callable[[Any], None]]] = []
         self._is_open = False
-        self._is_step_unwanted = False
+        self._is_step_unwanted = self._is_on_errand = False
         self._is_settled = False  # whether the lagging cards show the same scene as the rest
         self._settled_at = self._ticked_at = self._reported_at = 0.0
         self.shown: Scene | None = None
@@ -118,6 +118,7 @@ class Player:
         self._wake()
 
     def stop(self) -> None:
+        self._errands.clear()
         self._is_step_unwanted = True
         if self.is_stale and self.shown is not None:
             self.wanted = self.shown
@@ -131,7 +132,9 @@ class Player:
 
     def report_progress(self, text: str, fraction: float | None) -> None:
         """Called in the worker. Raises ``Interrupted`` once the work is no longer wanted."""
-        if self._is_step_unwanted:
+        # A download outlives a change of setting, and is taken up again when its tab is.
+        is_errand_wanted = self._is_on_errand and self._errands and self._is_open
+        if self._is_step_unwanted and not is_errand_wanted:
             raise Interrupted
         is_news = self.progress is None or self.progress[0] != text
         self.progress = (text, fraction)
@@ -231,11 +234,15 @@ class Player:
             self._move_to(scene.position + 1)
 
     async def _run_errand(self) -> None:
-        work, deliver = self._errands.pop(0)
+        work, deliver = errand = self._errands[0]
+        self._is_on_errand = True
         try:
             deliver(await in_worker(work))
         except Exception as error:
             self.error = in_words(error)
+        finally:
+            self._is_on_errand = False
+        self._errands = [other for other in self._errands if other is not errand]
 
     def _after_interruption(self, scene: Scene) -> None:
         was_only_suspended = self.wanted.run is scene.run and not self.is_stopped

@@ -37,6 +37,9 @@ class Control:
     def kind(self) -> str:
         return str(self.drawing["kind"])
 
+    def applies_to(self, settings: "Settings") -> bool:
+        return "when" not in self.placement or self.placement["when"](settings)
+
     def clean(self, value: Any) -> Any:
         try:
             return self.check(value)
@@ -77,6 +80,11 @@ class Settings:
             for name, value in changes.items()
         }
         return dataclasses.replace(self, **clean)
+
+
+def in_views(*views: str) -> Callable[[Any], bool]:
+    """For ``when=``."""
+    return lambda settings: settings.view in views
 
 
 def declare(control: Control, default: Any) -> Any:

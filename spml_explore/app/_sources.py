@@ -7,6 +7,7 @@ from typing import Any, Unpack
 from spml_explore import examples
 from spml_explore.data import list_datasets, load_dataset
 
+from ._scripts import assignment
 from ._settings import Control, Placement, declare, one_of
 
 YOUR_FILE = "file"
@@ -33,10 +34,8 @@ class SourceControl(Control):
 
     def python(self, name: str, variable: str) -> str:
         if example := self.offline.get(name):
-            arguments = ", ".join(f"{key}={value!r}" for key, value in example.arguments.items())
-            call = f"{example.function}({arguments})"
-            return f"from spml_explore.examples import {example.function}\n\n{variable} = {call}"
-        return f"from spml_explore.data import load_dataset\n\n{variable} = load_dataset({name!r})"
+            return assignment(variable, "examples", example.function, **example.arguments)
+        return assignment(variable, "data", "load_dataset", repr(name))
 
 
 def source(

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 from spml_explore.data import InputError
 
-from ._content import MAX_MATCHES, Form, Options, as_payload
+from ._content import MAX_MATCHES, Form, Options, as_file, as_payload
 from ._layout import View
 from ._page import MAX_UPLOAD_BYTES, Page
 from ._player import Player
@@ -76,7 +76,7 @@ class PanelStage:
         controls = {
             name: self._value_to_show(name, getattr(settings, name))
             for name, control in self._controls.items()
-            if control.placement.get("when", bool)(settings)
+            if control.applies_to(settings)
         }
         shown = None if player.is_stale else player.shown
         query = write_query(self._panel.name, settings)
@@ -197,7 +197,7 @@ class PanelStage:
         scene = self.player.shown
         if scene is not None and filename in self.page.parts["downloads"]:
             self.player.send_on_errand(
-                lambda: self._panel.downloads(scene.settings, scene.result)[filename](),
+                lambda: as_file(self._panel.downloads(scene.settings, scene.result)[filename]()),
                 lambda content: self.page.offer_download(filename, content),
             )
 

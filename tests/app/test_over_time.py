@@ -19,7 +19,7 @@ def test_your_own_file_with_ambiguous_dates_gaps_and_a_name_on_both_sides(tmp_pa
     (tmp_path / "sales.csv").write_text("\n".join(["Customer;Product;Date", *rows]))
     driver = Driver(OverTimePanel(events="file")).upload("file", "sales.csv")
     assert "day or the month first" in driver.sentence
-    driver.set(date_order="day", period="month", side="target")
+    driver.set(dayfirst=True, period="month", side="target")
     assert "In 2024-05, closest to a is =1+1" in driver.sentence
     assert MARKUP not in driver.markup("movers") + str(driver.figure("bumps")["layout"])
     assert "'=1+1" in driver.download("proximity-over-time.csv").decode()

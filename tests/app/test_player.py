@@ -1,4 +1,5 @@
 import asyncio
+import threading
 
 import pytest
 
@@ -128,3 +129,20 @@ def test_names_stay_text(toy):
     toy.set(node="<img src=x onerror=alert(1)>")
     assert "<img" not in toy.parts["sentence"]["html"] + toy.markup("names")
     assert toy.sentence == "At 4 with <img src=x onerror=alert(1)>."
+
+
+def test_a_download_outlives_a_change_of_setting(toy):
+    def build():
+        loop.call_soon_threadsafe(lambda: (toy.panel.update(start=9), changed.set()))
+        changed.wait()
+        toy.panel.progress("Building")
+        return b"done"
+
+    def request():
+        nonlocal loop
+        loop = asyncio.get_running_loop()
+        toy.panel._stage.player.send_on_errand(build, received.append)
+
+    loop, changed, received = None, threading.Event(), []
+    toy.do(request)
+    assert (received, toy.panel.result) == ([b"done"], 13)

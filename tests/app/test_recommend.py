@@ -56,5 +56,5 @@ def test_dates_that_could_be_either_way_are_read_once_the_order_is_set(tmp_path)
     (tmp_path / "views.csv").write_text("user,item,time\nann,a,01/02/2024\nbo,b,03/04/2024\n")
     driver = Driver(RecommendPanel(views="file")).upload("file", "views.csv")
     assert "01/02/2024" in driver.error
-    driver.set(day_first="True").upload("file", "views.csv")
+    driver.set(dayfirst="True").upload("file", "views.csv")
     assert driver.panel.result.events.table["time"].dt.month.tolist() == [2, 4]

@@ -14,7 +14,7 @@ def tab(tmp_path, monkeypatch):
 def test_both_files_in_one_box_in_any_order_and_copy_as_python(tab, tmp_path):
     assert "Choose a file of links" in tab.sentence
     tab.upload("links_file", *reversed(write_company(tmp_path)))
-    tab.set(least_weight=2, direction="yes")
+    tab.set(least_weight=2, directed=True)
     assert tab.sentence.startswith("team explains")
     assert "lighter than 2" in tab.markup("report")
     assert "directed=True, min_weight=2" in tab.panel.to_python()

@@ -13,6 +13,7 @@ from spml_explore.plots.influence import plot_attention, plot_convergence, plot_
 
 from .._content import Options, Sentence, Table
 from .._layout import Card, View
+from .._scripts import call
 from ._settings import InfluenceSettings
 from ._wording import ordinal
 
@@ -216,12 +217,13 @@ def _standing(table: pd.DataFrame, ranked: pd.DataFrame, user: str) -> Sentence:
 
 
 def script(settings: InfluenceSettings, frame: Frame, loading: str) -> str:
-    options = ", ".join(f"{name}={value!r}" for name, value in _graph_options(settings).items())
+    options = _graph_options(settings)
     names = "evaluate_influence, influence_graph, " * frame.has_posts + "rank_influence"
     lines = [
         f"from spml_explore.influence import {'InfluencePassivity, ' * (not frame.is_last)}{names}",
         loading,
-        f"graph = influence_graph(social, {options})" if frame.has_posts else "graph = social",
+        "graph = "
+        + (call("influence_graph", "social", **options) if frame.has_posts else "social"),
         "table = rank_influence(graph)",
     ]
     if not frame.is_last:
@@ -231,7 +233,7 @@ def script(settings: InfluenceSettings, frame: Frame, loading: str) -> str:
             "table = table.assign(Influence=model.influence_, Passivity=model.passivity_)",
         ]
     if isinstance(frame.attention, pd.DataFrame):
-        lines.append(f"attention = evaluate_influence(social, {options})")
+        lines.append("attention = " + call("evaluate_influence", "social", **options))
     lines += [
         'influence = table.loc[table["Component"] == 0, "Influence"]',
         'print(influence.idxmax(), f"{influence.max():.1%}")',

@@ -6,10 +6,10 @@ from textwrap import shorten
 from typing import Any
 
 from spml_explore import data, influence
-from spml_explore.data._export import csv_bytes
 
+from .._files import is_your_file
 from .._panel import Panel
-from .._sources import YOUR_FILE
+from .._scripts import assignment
 from .._worker import Waiting
 from . import _influence_view, _topics_view, _wording
 from ._influence_view import Frame
@@ -85,7 +85,7 @@ class InfluencePanel(Panel[InfluenceSettings, Frame | Study]):
             contents, first_card = _influence_view.draw(settings, result), "passivity"
         else:
             contents, first_card = _topics_view.draw(settings, result), "words"
-        if getattr(settings, settings.source_field) == YOUR_FILE and result.source.report:
+        if is_your_file(settings) and result.source.report:
             note = f"{contents.get(f'{first_card}.note', '')} {result.source.report}"
             contents[f"{first_card}.note"] = shorten(note, _NOTE_LENGTH, placeholder=" …")
         return contents
@@ -95,25 +95,19 @@ class InfluencePanel(Panel[InfluenceSettings, Frame | Study]):
 
     def downloads(
         self, settings: InfluenceSettings, result: Frame | Study
-    ) -> dict[str, Callable[[], bytes]]:
+    ) -> dict[str, Callable[[], Any]]:
         if isinstance(result, Frame):
-            return {"influence.csv": lambda: csv_bytes(result.table)}
+            return {"influence.csv": lambda: result.table}
         topic = _topics_view.chosen_topic(settings, result)
-        return {"twitterrank.csv": lambda: csv_bytes(result.model.compare(topic))}
+        return {"twitterrank.csv": lambda: result.model.compare(topic)}
 
     def python(self, settings: InfluenceSettings, result: Frame | Study) -> str:
         if settings.reads_shares:
-            reader, arguments = (
-                "read_network",
-                [repr(settings.shares_file[0].name), "directed=True"],
-            )
+            reader, files, options = "read_network", settings.shares_file, {"directed": True}
         else:
-            files = [repr(file.name) for file in (*settings.posts_file, *settings.follows_file)]
-            options = [f"{name}={value!r}" for name, value in settings.reading_options().items()]
-            reader, arguments = "read_posts", files + options
-        reading = (
-            f"from spml_explore.data import {reader}\n\nsocial = {reader}({', '.join(arguments)})"
-        )
+            files = (*settings.posts_file, *settings.follows_file)
+            reader, options = "read_posts", settings.reading_options()
+        reading = assignment("social", "data", reader, *(repr(f.name) for f in files), **options)
         loading = self.loading_code(settings, settings.source_field, "social", reading)
         if isinstance(result, Frame):
             return _influence_view.script(settings, result, loading)

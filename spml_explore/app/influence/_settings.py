@@ -3,8 +3,9 @@
 from dataclasses import dataclass
 from typing import Any
 
+from .._files import column, day_first, given, is_your_file
 from .._layout import Preset
-from .._settings import Settings, choice, search, seed, slider, text, upload
+from .._settings import Settings, choice, search, seed, slider, upload
 from .._sources import YOUR_FILE, Example, source
 
 EXAMPLES = {
@@ -27,17 +28,9 @@ def _in_topics(settings: Any) -> bool:
     return bool(settings.view == "topics")
 
 
-def _is_your_file(settings: Any) -> bool:
-    return bool(getattr(settings, settings.source_field) == YOUR_FILE)
-
-
 def _builds_graph(settings: Any) -> bool:
     is_ready = settings.log == "congress-influence" or settings.reads_shares
     return not (_in_topics(settings) or is_ready)
-
-
-def _column(label: str) -> Any:
-    return text(label, hint="guessed", folded=True, when=_is_your_file)
 
 
 @dataclass(frozen=True)
@@ -49,12 +42,12 @@ class InfluenceSettings(Settings):
         when=lambda s: not _in_topics(s),
     )
     texts: str = source("Posts with text", EXAMPLES, ["congress-tweets"], when=_in_topics)
-    posts_file: tuple = upload("Table of posts", hint="CSV or Excel.", when=_is_your_file)
-    follows_file: tuple = upload("Table of follows", hint="Follower, followed.", when=_is_your_file)
+    posts_file: tuple = upload("Table of posts", hint="CSV or Excel.", when=is_your_file)
+    follows_file: tuple = upload("Table of follows", hint="Follower, followed.", when=is_your_file)
     shares_file: tuple = upload(
         "Or a ready graph",
         hint="Source, target, and a weight up to 1.",
-        when=lambda s: _is_your_file(s) and not (_in_topics(s) or s.posts_file),
+        when=lambda s: is_your_file(s) and not (_in_topics(s) or s.posts_file),
     )
     construction: str = choice("What counts as influence", CONSTRUCTIONS, when=_builds_graph)
     min_items: int = slider(
@@ -75,17 +68,12 @@ class InfluenceSettings(Settings):
         "Damping", 0.85, 0.05, 0.95, 0.05, help="The chance of following an arc.", when=_in_topics
     )
     seed: int = seed(folded=True, when=_in_topics)
-    user_column: str = _column("Column of users")
-    item_column: str = _column("Column of links or tags")
-    time_column: str = _column("Column of times")
-    repost_of_column: str = _column("Column of users reposted")
-    text_column: str = _column("Column of text")
-    day_first: bool | None = choice(
-        "01/02/2024 is in",
-        {None: "Whichever the file implies", True: "February", False: "January"},
-        folded=True,
-        when=_is_your_file,
-    )
+    user_column: str = column("Column of users")
+    item_column: str = column("Column of links or tags")
+    time_column: str = column("Column of times")
+    repost_of_column: str = column("Column of users reposted")
+    text_column: str = column("Column of text")
+    dayfirst: bool | None = day_first()
 
     @property
     def source_field(self) -> str:
@@ -98,8 +86,8 @@ class InfluenceSettings(Settings):
 
     def reading_options(self) -> dict[str, Any]:
         roles = ("user", "item", "time", "repost_of", "text")
-        named = {role: name for role in roles if (name := getattr(self, f"{role}_column").strip())}
-        return named if self.day_first is None else named | {"dayfirst": self.day_first}
+        columns = {role: getattr(self, f"{role}_column") for role in roles}
+        return given(**columns, dayfirst=self.dayfirst)
 
 
 PRESETS = (

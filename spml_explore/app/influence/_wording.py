@@ -1,8 +1,7 @@
 """The Influence tab's explanation, and the examples of the files that it takes."""
 
-import pandas as pd
-
-from .._content import Options, Table
+from .._content import Options
+from .._files import sample
 
 HOW_IT_WORKS = """
 <p><b>Influence-Passivity</b> starts from <i>w<sub>ij</sub></i>, the share of <i>i</i>'s links that
@@ -36,27 +35,23 @@ _FOLLOWS = {"follower": ["u2", "u3", "u3"], "followed": ["u1", "u1", "u2"]}
 _SHARES = {"source": ["u1", "u1"], "target": ["u2", "u3"], "weight": ["0.5", "0.04"]}
 
 
-def _example(card: str, title: str, note: str, columns: dict[str, list[str]]) -> dict[str, object]:
-    return {card: Table(pd.DataFrame(columns)), f"{card}.title": title, f"{card}.note": note}
-
-
 WHAT_TO_BRING = {
     "user": Options((), shown=""),
-    **_example(
+    **sample(
         "passivity",
         "Posts: a row for each",
         "Mark reposts, or give follows and times: dates or numbers.",
         _POSTS,
     ),
-    **_example("followers", "Follows: a row for each", "Optional if reposts are marked.", _FOLLOWS),
-    **_example(
+    **sample("followers", "Follows: a row for each", "Optional if reposts are marked.", _FOLLOWS),
+    **sample(
         "ranking",
         "Or a ready graph",
         "The share of the source's posts that the target took up.",
         _SHARES,
     ),
-    **_example("words", "Posts: a row for each", "Other columns may stay in the file.", _TEXTS),
-    **_example("leaders", "Follows: a row for each", "Name users as the posts do.", _FOLLOWS),
+    **sample("words", "Posts: a row for each", "Other columns may stay in the file.", _TEXTS),
+    **sample("leaders", "Follows: a row for each", "Name users as the posts do.", _FOLLOWS),
 }
 
 

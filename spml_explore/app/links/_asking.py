@@ -3,7 +3,6 @@
 Each is a small class that can draw its cards and write the code that reproduces them.
 """
 
-from collections import Counter
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -12,15 +11,14 @@ import pandas as pd
 from spml_explore.data import InputError
 from spml_explore.plots import links as plots
 
-from .._content import Form, Options, Question, Sentence, Table
+from .._content import Form, Options, Sentence, Table
+from .._newcomer import NewcomerForm, as_text
 from ._settings import LinksSettings
 
 if TYPE_CHECKING:
     from spml_explore.metric import LinkModel
 
-BLANK = "(blank)"
 _ROWS = 20
-_MOST_OPTIONS = 500
 _SHOWN_ATTRIBUTES = 4
 _PRINT = '.to_string({}float_format="{{:.2f}}".format)'
 
@@ -46,7 +44,7 @@ class Pair:
         if not terms.any():
             sentence += "They agree in every field."
         described = net.attributes.iloc[[net.index_of(node), net.index_of(other)]].astype(object)
-        values = described.T.map(_as_text).reindex(terms.index).to_numpy()
+        values = described.T.map(as_text).reindex(terms.index).to_numpy()
         table = pd.DataFrame(
             {
                 "field": terms.index,
@@ -115,17 +113,10 @@ class Values:
         )
 
 
-class Newcomer:
+class Newcomer(NewcomerForm):
     def __init__(self, settings: LinksSettings, model: "LinkModel") -> None:
-        self.model, self.favour_popular = model, settings.popular
-        self.questions = [self._question(field) for field in model.fields_]
-        self.values: dict[str, Any] = {}
-        for question in self.questions:
-            given = settings.newcomer.get(question.name, "")
-            if question.options and given not in question.options:
-                given = question.unanswered
-            if given not in ("", BLANK):
-                self.values |= self._values(question.name, given)
+        super().__init__(model, settings.newcomer)
+        self.favour_popular = settings.popular
 
     def suggest(self, k: int = _ROWS) -> pd.DataFrame:
         return self.model.suggest(self.values, k, favour_popular=self.favour_popular)
@@ -148,7 +139,7 @@ class Newcomer:
         attributes = self.model.network_.attributes
         columns = [field for field in self.model.fields_ if field in attributes] or attributes
         for column in list(columns)[:_SHOWN_ATTRIBUTES]:
-            values = attributes.loc[found.index, column].astype(object).map(_as_text)
+            values = attributes.loc[found.index, column].astype(object).map(as_text)
             table.insert(len(table.columns) - 3, f"{column} ", values)
         return form | {
             "sentence": sentence,
@@ -165,35 +156,7 @@ class Newcomer:
             f'print(found[["rank", "node", "score"]]{_PRINT.format("index=False, ")})'
         )
 
-    def _question(self, field: str) -> Question:
-        encoder = self.model.encoder_
-        if encoder is None:
-            names = self.model.feature_weights()["feature"]
-            if field in names.array:
-                return Question(field, unanswered="0")
-            return Question(field, note=f"Separated by commas, such as: {', '.join(names[:2])}")
-        role = encoder.roles_[field]
-        if role in ("category", "code"):
-            labels, _ = encoder.levels(field)
-            if len(labels) <= _MOST_OPTIONS:
-                usual = _as_text(self.model.network_.attributes[field].mode().iloc[0])
-                usual = usual if usual in labels else labels[0]
-                return Question(field, [*labels, BLANK], unanswered=usual)
-        hint = {"number": "a number", "date": "a date, such as 2024-01-31", "text": "some words"}
-        return Question(field, unanswered=hint.get(role, "a value") + ", or blank")
-
-    def _values(self, field: str, given: str) -> dict[str, Any]:
-        if self.model.encoder_ is None and field in ("words", "features"):
-            return dict(Counter(filter(None, map(str.strip, given.split(",")))))
-        return {field: given}
-
 
 def _ranked(suggestions: pd.DataFrame) -> pd.DataFrame:
     ties = suggestions["tied"].astype("Int64").where(suggestions["tied"] > 1)
     return suggestions.assign(tied=ties)[["rank", "node", "links", "tied", "score"]]
-
-
-def _as_text(value: Any) -> str:
-    if pd.isna(value):
-        return BLANK
-    return f"{value:.10g}" if isinstance(value, float) else str(value)

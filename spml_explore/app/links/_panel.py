@@ -7,18 +7,18 @@ from typing import TYPE_CHECKING, Any
 
 from spml_explore import metric
 from spml_explore.data import InputError, Network
-from spml_explore.data._export import csv_bytes
 
 from .._content import Options
+from .._network_files import read_files, reading_code
 from .._panel import Panel
 from .._sources import PASSED_IN, YOUR_FILE
 from .._worker import Waiting
 from . import _asking, _learning, _watching
+from ._columns import COLUMNS_VIEW, WHAT_TO_BRING, draw_columns
 from ._learning import Comparison, Frame
 from ._recipe import Recipe
 from ._settings import GROUPS, PRESETS, RIVALS, LinksSettings
 from ._views import COMPARE, LEARNING, NEWCOMER, PAIR, VALUES, VIEWS
-from ._your_file import COLUMNS_VIEW, FileSettings, draw_columns, read_files, reading_code
 
 if TYPE_CHECKING:
     from spml_explore.metric import LinkEvaluation, LinkModel
@@ -102,29 +102,29 @@ class LinksPanel(Panel[LinksSettings, Frame | Comparison]):
                 'print(f"AUC {result.auc:.3f}, against {result.baseline_auc:.3f}")'
                 for name, recipe in recipes.items()
             ]
-            return _script(next(iter(recipes.values())).imports("evaluate_links"), "\n".join(parts))
+            return "\n".join([*next(iter(recipes.values())).imports("evaluate_links"), *parts])
         recipe, loading = result.recipe, self._loading_code(settings, settings.network)
         if asked := self._asked(settings, result):
             body = f"model = {recipe.code()}.fit(net)\n{asked.code()}"
-            return _script(recipe.imports(), f"{loading}\n{body}")
+            return "\n".join([*recipe.imports(), loading, body])
         imports = recipe.imports("evaluate_links" if result.splits_done else "LinkTrial")
         body = f"model = {recipe.code()}\n{_watching.learning_code(result)}"
-        return _script(imports, f"{loading}\n{body}")
+        return "\n".join([*imports, loading, body])
 
     def downloads(
         self, settings: LinksSettings, result: Frame | Comparison
-    ) -> dict[str, Callable[[], bytes]]:
+    ) -> dict[str, Callable[[], Any]]:
         if isinstance(result, Comparison):
             return {}
         model = partial(self._whole_model, result.recipe)
 
-        def suggestions() -> bytes:
+        def suggestions() -> Any:
             if settings.view == NEWCOMER.name:
                 newcomer = _asking.Newcomer(settings, model())
-                return csv_bytes(newcomer.suggest(_DOWNLOADED_SUGGESTIONS))
+                return newcomer.suggest(_DOWNLOADED_SUGGESTIONS)
             node = self._node(settings, result)
             table = model().suggest(node, _DOWNLOADED_SUGGESTIONS)
-            return csv_bytes(table.assign(suggested_for=node))
+            return table.assign(suggested_for=node)
 
         def report() -> bytes:
             from spml_explore.plots.report import link_report
@@ -138,15 +138,13 @@ class LinksPanel(Panel[LinksSettings, Frame | Comparison]):
         return {
             "report.html": report,
             "suggestions.csv": suggestions,
-            "embedding.csv": lambda: csv_bytes(model().embedding(_DOWNLOADED_AXES)),
+            "embedding.csv": lambda: model().embedding(_DOWNLOADED_AXES),
             "model.spml": lambda: model().to_bytes(),
         }
 
     def _network(self, settings: LinksSettings) -> Network:
-        files = [getattr(settings, name) for name in FileSettings.controls() if name != "roles"]
-        net = self.load(
-            settings, "network", lambda: self.remember("files", files, lambda: read_files(settings))
-        )
+        read = partial(read_files, settings, WHAT_TO_BRING)
+        net = self.load(settings, "network", lambda: self.remember("files", settings.reading, read))
         if not isinstance(net, Network):
             raise InputError(f"This panel takes a Network, not a {type(net).__name__}.")
         return net
@@ -225,10 +223,3 @@ class LinksPanel(Panel[LinksSettings, Frame | Comparison]):
         titles = {o["value"]: o["label"] for o in self._source("network").drawing["options"]}
         own = settings.links_file[0].name if settings.links_file else "Your file"
         return titles | {YOUR_FILE: own, PASSED_IN: "Your network"}
-
-
-def _script(imports: list[str], body: str) -> str:
-    """The body, with its own imports gathered at the top with these."""
-    lines = [line for line in body.splitlines() if line]
-    gathered = sorted({*imports, *(line for line in lines if line.startswith("from "))})
-    return "\n".join([*gathered, "", *(line for line in lines if line not in gathered)])

@@ -8,8 +8,9 @@ from typing import Any, NamedTuple
 from spml_explore import data, metric
 from spml_explore.data import InputError, Network
 
+from .._network_files import chosen_roles
+from .._scripts import call
 from ._settings import LinksSettings
-from ._your_file import chosen_roles
 
 MOST_FULL_FEATURES = 2048
 _NODES_TO_TEST = 240
@@ -29,7 +30,7 @@ class Step(NamedTuple):
         return getattr(import_module(self.module), self.kind)(**self.options)
 
     def code(self) -> str:
-        return f"{self.kind}({', '.join(f'{k}={v!r}' for k, v in self.options.items())})"
+        return call(self.kind, **self.options)
 
 
 @dataclass(frozen=True)

@@ -1,13 +1,11 @@
 """What can be set in the Links tab."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
 
 from .._layout import Preset
-from .._settings import Settings, choice, form, search, seed, stops, switch
+from .._network_files import FileSettings
+from .._settings import Settings, choice, form, in_views, search, seed, stops, switch
 from .._sources import Example, source
-from ._your_file import FileSettings
 
 EXAMPLES = {
     "campus": Example(
@@ -41,10 +39,6 @@ ALPHAS = ("auto", 0.00001, 0.0001, 0.0003, 0.001, 0.003, 0.01, 0.03, 0.1, 1)
 RIVALS = ("trees", "ddml", "rtm")
 
 
-def _in(*views: str) -> Callable[[Any], bool]:
-    return lambda settings: settings.view in views
-
-
 @dataclass(frozen=True)
 class _Picker(Settings):
     network: str = source("Network", EXAMPLES, DATASETS)
@@ -56,7 +50,7 @@ class LinksSettings(FileSettings, _Picker):
     group: str = choice(
         "Compare it with",
         {"campuses": "The generated campuses", "schools": "The paper's four schools"},
-        when=_in("compare"),
+        when=in_views("compare"),
     )
     metric: str = choice("Form of M", FORMS, help="A diagonal M only weighs each feature.")
     alpha: float | str = stops(
@@ -66,13 +60,20 @@ class LinksSettings(FileSettings, _Picker):
         "Add products of fields", help="Such as year × dorm, where sharing both counts extra."
     )
     node: str = search(
-        "Node", redraw=True, when=_in("learning", "pair"), help="Or click one in the embedding."
+        "Node",
+        redraw=True,
+        when=in_views("learning", "pair"),
+        help="Or click one in the embedding.",
     )
-    other: str = search("Other node", redraw=True, when=_in("pair"), help="Or click a suggestion.")
-    field: str = choice("Field", redraw=True, when=_in("values"))
-    trees: bool = switch("Compare with boosted trees", when=_in("learning"))
-    ddml: bool = switch("Compare with DDML", when=_in("learning"))
-    rtm: bool = switch("Compare with RTM", when=_in("learning"), help="A relational topic model.")
+    other: str = search(
+        "Other node", redraw=True, when=in_views("pair"), help="Or click a suggestion."
+    )
+    field: str = choice("Field", redraw=True, when=in_views("values"))
+    trees: bool = switch("Compare with boosted trees", when=in_views("learning"))
+    ddml: bool = switch("Compare with DDML", when=in_views("learning"))
+    rtm: bool = switch(
+        "Compare with RTM", when=in_views("learning"), help="A relational topic model."
+    )
     reduce: str = choice("Reduce the features first by", REDUCTIONS, folded=True)
     dimensions: int = stops(
         "Dimensions kept",

@@ -1,7 +1,7 @@
 """The Links tab's screenfuls."""
 
 from .._layout import Card, View
-from ._your_file import COLUMNS_VIEW
+from ._columns import COLUMNS_VIEW
 
 LEARNING = View(
     "learning",

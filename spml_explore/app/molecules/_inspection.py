@@ -21,17 +21,6 @@ if TYPE_CHECKING:
 
 N_NEIGHBOURS = 6
 
-# Drawings share a row and fill their card, and wrap when it is narrow.
-_STYLE = """<style>
-.spml-drawings { display: flex; flex-wrap: wrap; gap: 4px; height: 100%; }
-.spml-drawings figure { display: flex; flex: 1 1 120px; flex-direction: column; min-width: 0;
-  margin: 0; padding: 2px; border-radius: 8px; text-align: center; }
-.spml-drawings figure > div { position: relative; flex: 1; min-height: 48px; }
-.spml-drawings svg { position: absolute; inset: 0; width: 100%; height: 100%; }
-.spml-drawings b { display: block; overflow: hidden; text-overflow: ellipsis; white-space: nowrap; }
-.spml-drawings span { font-size: 12px; font-weight: 400; overflow-wrap: anywhere; }
-</style>"""
-
 
 class _TypedLabels(dict[str, str]):
     def __missing__(self, value: str) -> str:
@@ -124,7 +113,7 @@ def pair_markup(study: Study, inspection: Inspection, rank: int, shared: "Shared
         caption = f"{words[truth]}; predicted {verdict}"
     first, second = draw_shared_paths(shared, size=(320, 250))
     return Html(
-        f"{_STYLE}<div class=spml-drawings>{_figure(first, inspection.name, caption)}"
+        f"<div class=spml-drawings>{_figure(first, inspection.name, caption)}"
         f"{_figure(second, other['name'], f'{other.label}; {other.similarity:.2f} alike')}</div>"
     )
 
@@ -139,7 +128,7 @@ def gallery_markup(inspection: Inspection, chosen: int) -> Html:
         )
         for rank, other in enumerate(inspection.neighbours.itertuples())
     ]
-    return Html(f"{_STYLE}<div class=spml-drawings>{''.join(figures)}</div>")
+    return Html(f"<div class=spml-drawings>{''.join(figures)}</div>")
 
 
 def neighbour_table(inspection: Inspection, chosen: int) -> Html:

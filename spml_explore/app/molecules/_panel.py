@@ -6,12 +6,13 @@ from typing import Any
 import pandas as pd
 
 from spml_explore import data
-from spml_explore.data._export import csv_bytes
 from spml_explore.plots.molecules import plot_accuracy_by_depth, plot_kernel_map, plot_roc
 
-from .._content import Html, Options, Table, escape
+from .._content import Html, Options, Table
+from .._files import report_list
 from .._layout import Card, View
 from .._panel import Panel
+from .._scripts import assignment
 from .._sources import YOUR_FILE
 from .._worker import Waiting
 from . import _inspection, _wording
@@ -19,8 +20,6 @@ from ._dataset import LabelledSet, label_options, prepare
 from ._inspection import Inspection, NamesOrSmiles
 from ._settings import CLASSIFIERS, KERNELS, PRESETS, MoleculeSettings
 from ._study import Study, run_study
-
-_MAX_NOTES = 300
 
 PAIR = Card("pair", "The paths they share")
 KERNELS_VIEW = View(
@@ -140,7 +139,7 @@ class MoleculesPanel(Panel[MoleculeSettings, Study]):
             "different": lambda: _inspection.different_paths(shared),
             "listing": lambda: _listing(settings, result, inspection),
             "listing.note": "The most confident mistakes come first. Click one to draw it.",
-            "report": lambda: _report(labelled),
+            "report": lambda: report_list(labelled.molecules.report),
             **_comparison(settings, result),
         }
         if settings.set == YOUR_FILE:
@@ -152,19 +151,14 @@ class MoleculesPanel(Panel[MoleculeSettings, Study]):
         if settings.set == YOUR_FILE:
             files = [file.name for file in settings.file]
             source, label = files if files[1:] else files[0], self._read(settings).label_name
-            reading = (
-                "from spml_explore.data import read_molecules\n\n"
-                f"molecules = read_molecules({source!r}, label={label!r})"
-            )
+            reading = assignment("molecules", "data", "read_molecules", repr(source), label=label)
         loading = self.loading_code(settings, "set", "molecules", reading)
         return _wording.script(settings, result, self._inspect(settings, result), loading)
 
-    def downloads(
-        self, settings: MoleculeSettings, result: Study
-    ) -> dict[str, Callable[[], bytes]]:
+    def downloads(self, settings: MoleculeSettings, result: Study) -> dict[str, Callable[[], Any]]:
         return {
-            "predictions.csv": lambda: csv_bytes(_predictions(settings, result)),
-            "accuracy.csv": lambda: csv_bytes(_accuracies(result)),
+            "predictions.csv": lambda: _predictions(settings, result),
+            "accuracy.csv": lambda: _accuracies(result),
         }
 
 
@@ -236,10 +230,3 @@ def _listing(settings: MoleculeSettings, study: Study, inspection: Inspection) -
         picks=table.name.tolist(),
         marked=(table.name == inspection.name).tolist(),
     )
-
-
-def _report(labelled: LabelledSet) -> Html:
-    notes = str(labelled.molecules.report).splitlines()
-    items = "".join(f"<li>{escape(note)}</li>" for note in notes[:_MAX_NOTES])
-    rest = f"<p class=muted>and {len(notes) - _MAX_NOTES:,} more</p>" * (len(notes) > _MAX_NOTES)
-    return Html(f"<ul>{items}</ul>{rest}")

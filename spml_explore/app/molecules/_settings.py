@@ -3,9 +3,10 @@
 from dataclasses import dataclass
 from typing import Any
 
+from .._files import is_your_file
 from .._layout import Preset
 from .._settings import Settings, choice, search, seed, slider, stops, text, upload
-from .._sources import YOUR_FILE, Example, source
+from .._sources import Example, source
 
 KERNELS = {"minmax": "MinMax", "tanimoto": "Tanimoto", "hybrid": "Hybrid"}
 CLASSIFIERS = {"perceptron": "Voted perceptron", "svm": "SVM"}
@@ -21,17 +22,13 @@ DATASETS = ["mutag", "ptc-mm", "ptc-fm", "ptc-mr", "ptc-fr", "bbbp", "nci-1"]
 TYPED = "typed:"  # starts a ``molecule`` that was typed and is no name, so must be a SMILES
 
 
-def _is_your_file(settings: Any) -> bool:
-    return bool(settings.set == YOUR_FILE)
-
-
 @dataclass(frozen=True)
 class MoleculeSettings(Settings):
     set: str = source("Molecules", EXAMPLES, DATASETS)
     file: tuple = upload(
-        "File", hint="A table of SMILES, .smi, SDF or a TU set.", many=True, when=_is_your_file
+        "File", hint="A table of SMILES, .smi, SDF or a TU set.", many=True, when=is_your_file
     )
-    label: str = choice("Label to predict", when=_is_your_file)
+    label: str = choice("Label to predict", when=is_your_file)
     kernel: str = choice("Kernel", KERNELS)
     depth: int = slider("Depth", 8, 0, 12, help="The most bonds in a path.")
     bits: Any = stops(
@@ -46,7 +43,7 @@ class MoleculeSettings(Settings):
     neighbour: str = choice("Beside", redraw=True, card="pair")
     folds: Any = choice("Held out", FOLDS, folded=True)
     threshold: str = text(
-        "Split a measured label at", hint="the median", folded=True, when=_is_your_file
+        "Split a measured label at", hint="the median", folded=True, when=is_your_file
     )
     bits_per_path: int = slider("Bits per path", 1, 1, 4, folded=True)
     epochs: int = slider("Perceptron epochs", 10, 1, 30, folded=True)

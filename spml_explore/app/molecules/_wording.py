@@ -1,8 +1,7 @@
 """What the Molecules tab says: its live sentence, its explanation and its script."""
 
-from typing import Any
-
 from .._content import Sentence
+from .._scripts import call
 from ._inspection import N_NEIGHBOURS, Inspection
 from ._settings import KERNELS, MoleculeSettings
 from ._study import Study
@@ -64,24 +63,20 @@ def molecule_sentence(study: Study, inspection: Inspection) -> Sentence:
     )
 
 
-def _listed(arguments: dict[str, Any]) -> str:
-    return ", ".join(f"{name}={value!r}" for name, value in arguments.items())
-
-
 def script(settings: MoleculeSettings, study: Study, inspection: Inspection, loading: str) -> str:
-    kernel = _listed(settings.kernel_arguments(settings.kernel, settings.depth))
-    options = _listed(settings.evaluation_arguments(settings.classifier, study.n_folds))
+    kernel = call("PathKernel", **settings.kernel_arguments(settings.kernel, settings.depth))
+    options = settings.evaluation_arguments(settings.classifier, study.n_folds)
     imports, names = ["import numpy as np"] * ("np." in study.labelled.code), ["PathKernel"]
-    lines = [f"kernel = PathKernel({kernel})", "gram = kernel.fit_transform(molecules)"]
+    lines = [f"kernel = {kernel}", "gram = kernel.fit_transform(molecules)"]
     if settings.view != "why" or inspection.position is not None:
         names.append("evaluate_kernel")
-        lines.append(f"result = evaluate_kernel(\n    gram, molecules.labels, {options}\n)")
+        lines.append("result = " + call("evaluate_kernel", "gram", "molecules.labels", **options))
     if settings.view != "why":
         lines.append('print(f"accuracy {result.accuracy:.1%}, AUC {result.auc:.3f}")')
     else:
         if inspection.position is not None:
             lines += [
-                f"\nmolecule = molecules[{inspection.position}]",
+                f"molecule = molecules[{inspection.position}]",
                 f"prediction = result.predictions[{inspection.position}]",
                 f"nearest = kernel.search(molecule, k={N_NEIGHBOURS + 1})",
                 f"nearest = nearest[nearest.position != {inspection.position}]",
@@ -95,7 +90,7 @@ def script(settings: MoleculeSettings, study: Study, inspection: Inspection, loa
                 model = f"VotedPerceptron(n_epochs={settings.epochs}, random_state={settings.seed})"
             lines += [
                 f"model = {model}.fit(gram, molecules.labels)",
-                f"\nmolecule = {inspection.name!r}",
+                f"molecule = {inspection.name!r}",
                 "prediction = model.predict(kernel.transform(molecule))[0]",
                 f"nearest = kernel.search(molecule, k={N_NEIGHBOURS})",
             ]

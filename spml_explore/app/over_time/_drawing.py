@@ -7,7 +7,7 @@ import pandas as pd
 from spml_explore.plots.over_time import plot_bumps, plot_rank
 
 from .._content import Sentence, Table
-from .._reading_notes import under_report
+from .._files import under_report
 from .._sources import YOUR_FILE
 from ._history import History
 from ._settings import OverTimeSettings

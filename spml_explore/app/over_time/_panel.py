@@ -8,12 +8,13 @@ import pandas as pd
 
 from spml_explore import data, walks
 from spml_explore.data import Events, InputError
-from spml_explore.data._export import csv_bytes
 from spml_explore.data._values import AmbiguousValues
 
-from .._content import Options, Table
+from .._content import Options
+from .._files import sample
 from .._layout import Card, View
 from .._panel import Panel
+from .._scripts import assignment
 from .._worker import Waiting
 from ._drawing import draw_step, followed_node
 from ._history import History
@@ -27,19 +28,16 @@ _CARDS = (
 )
 _MOST_ROWS = 1_000_000
 _CALENDAR = ("year", "quarter", "month", "week", "day", "hour")
-_WHAT_TO_BRING: dict[str, Any] = {
-    "bumps.title": "A row for each event",
-    "bumps.note": "Times may be years, dates or seconds since 1970. A weight is optional.",
-    "bumps": Table(
-        pd.DataFrame(
-            {
-                "customer": ["c1", "c2", "c1"],
-                "product": ["Tea", "Tea", "Coffee"],
-                "date": ["2024-01-15", "2024-02-03", "2024-03-20"],
-            }
-        )
-    ),
-}
+_WHAT_TO_BRING = sample(
+    "bumps",
+    "A row for each event",
+    "Times may be years, dates or seconds since 1970. A weight is optional.",
+    {
+        "customer": ["c1", "c2", "c1"],
+        "product": ["Tea", "Tea", "Coffee"],
+        "date": ["2024-01-15", "2024-02-03", "2024-03-20"],
+    },
+)
 HOW_IT_WORKS = """
 <p>Events link two kinds of node, such as authors and venues. At each step, the events that count
 make a matrix of weights <i>M</i>, and a random walk with restart on it ranks the nodes.
@@ -119,33 +117,27 @@ class OverTimePanel(Panel[OverTimeSettings, Moment]):
     def python(self, settings: OverTimeSettings, result: Moment) -> str:
         history, events = result.history, result.history.events
         files = [repr(file.name) for file in settings.file]
-        reading = (
-            "from spml_explore.data import read_events\n\n"
-            f"events = read_events({_arguments(*files, **settings.reading_options())})"
-        )
+        reading = assignment("events", "data", "read_events", *files, **settings.reading_options())
         lines = [self.loading_code(settings, "events", "events", reading)]
         if settings.period in _periods(events):
             lines.append(f"events = events.with_period({events.period!r})")
-        function, call = "track_centrality", _arguments("events", **history.options)
+        function, arguments, options = "track_centrality", ["events"], history.options
         if history.query is not None:
             name, side = history.query
-            function = "track_proximity"
-            call = _arguments("events", repr(name), query_side=side, **history.options)
+            function, arguments = "track_proximity", ["events", repr(name)]
+            options = {"query_side": side, **options}
         digits = f"{{:{history.score_format(result.step)}}}"
         return "\n".join(
             [
-                f"from spml_explore.walks import {function}",
                 *lines,
-                f"history = {function}(\n    {call}\n)",
+                assignment("history", "walks", function, *arguments, **options),
                 f'ranking = history[history["time"] == {events.times.tolist()[result.step]!r}]',
                 f'print(ranking.head(10).to_string(index=False, float_format="{digits}".format))',
             ]
         )
 
-    def downloads(
-        self, settings: OverTimeSettings, result: Moment
-    ) -> dict[str, Callable[[], bytes]]:
-        return {f"{settings.view}-over-time.csv": partial(csv_bytes, result.history.table)}
+    def downloads(self, settings: OverTimeSettings, result: Moment) -> dict[str, Callable[[], Any]]:
+        return {f"{settings.view}-over-time.csv": result.history.table.copy}
 
     def _read(self, settings: OverTimeSettings) -> Events:
         if not settings.file:
@@ -213,7 +205,3 @@ def _periods(events: Events) -> dict[str, Any]:
         str(width): width
         for width in sorted({events.period, *(usual * k for k in (1, 2, 3, 5, 10))})
     }
-
-
-def _arguments(*positional: str, **options: Any) -> str:
-    return ", ".join([*positional, *(f"{name}={value!r}" for name, value in options.items())])

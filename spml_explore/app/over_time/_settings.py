@@ -3,9 +3,10 @@
 from dataclasses import dataclass
 from typing import Any
 
+from .._files import column, day_first, given, is_your_file
 from .._layout import Preset
-from .._settings import Settings, choice, search, slider, switch, text, upload
-from .._sources import YOUR_FILE, Example, source
+from .._settings import Settings, choice, search, slider, switch, upload
+from .._sources import Example, source
 
 EXAMPLES = {
     "careers": Example(
@@ -19,21 +20,12 @@ AGGREGATIONS = {
     "global": "Everything so far",
     "exponential": "Everything, fading",
 }
-_DATE_ORDERS = {"auto": "As the dates show", "day": "Day first", "month": "Month first"}
-
-
-def _is_your_file(settings: Any) -> bool:
-    return bool(settings.events == YOUR_FILE)
-
-
-def _column(label: str) -> Any:
-    return text(label, hint="guessed", folded=True, when=_is_your_file)
 
 
 @dataclass(frozen=True)
 class OverTimeSettings(Settings):
     events: str = source("Events", EXAMPLES, ["dblp", "ml-conferences", "movielens"])
-    file: tuple = upload("Who, what and when", hint="CSV or Excel.", when=_is_your_file)
+    file: tuple = upload("Who, what and when", hint="CSV or Excel.", when=is_your_file)
     query: str = search("Seen from", when=lambda s: s.view == "proximity")
     side: str = choice("Rank each")
     aggregation: str = choice("What counts", AGGREGATIONS)
@@ -54,11 +46,11 @@ class OverTimeSettings(Settings):
         when=lambda s: s.aggregation != "exponential",
         help="Then new links never lower a score, and direct links count most.",
     )
-    source_column: str = _column("Source column")
-    target_column: str = _column("Target column")
-    time_column: str = _column("Time column")
-    weight_column: str = _column("Weight column")
-    date_order: str = choice("Dates like 01/02/2024", _DATE_ORDERS, folded=True, when=_is_your_file)
+    source_column: str = column("Source column")
+    target_column: str = column("Target column")
+    time_column: str = column("Time column")
+    weight_column: str = column("Weight column")
+    dayfirst: bool | None = day_first()
 
     def tracking_options(self) -> dict[str, Any]:
         options: dict[str, Any] = {"aggregation": self.aggregation}
@@ -72,11 +64,8 @@ class OverTimeSettings(Settings):
 
     def reading_options(self) -> dict[str, Any]:
         roles = ("source", "target", "time", "weight")
-        columns = {role: getattr(self, f"{role}_column").strip() for role in roles}
-        options: dict[str, Any] = {role: name for role, name in columns.items() if name}
-        if self.date_order != "auto":
-            options["dayfirst"] = self.date_order == "day"
-        return options
+        columns = {role: getattr(self, f"{role}_column") for role in roles}
+        return given(**columns, dayfirst=self.dayfirst)
 
 
 PRESETS = (

@@ -8,13 +8,13 @@ import numpy as np
 import pandas as pd
 
 from spml_explore import data, walks
-from spml_explore.data._export import csv_bytes
 from spml_explore.data._report import count_of
 from spml_explore.plots.recommend import plot_by_activity, plot_curves, plot_reasons
 
 from .._content import Options, Table
 from .._layout import Card, View
 from .._panel import Panel
+from .._scripts import assignment, call
 from .._sources import YOUR_FILE
 from .._worker import Waiting
 from . import _wording
@@ -151,15 +151,15 @@ class RecommendPanel(Panel[RecommendSettings, Advice]):
 
     def downloads(
         self, settings: RecommendSettings, result: Advice
-    ) -> dict[str, Callable[[], bytes]]:
+    ) -> dict[str, Callable[[], Any]]:
         files = {
-            "recommendations.csv": lambda: csv_bytes(
-                _suggestions(result.model, self._asked(settings, result.model))
+            "recommendations.csv": lambda: _suggestions(
+                result.model, self._asked(settings, result.model)
             ),
-            "for-every-user.csv": lambda: csv_bytes(self._for_every_user(result.model)),
+            "for-every-user.csv": lambda: self._for_every_user(result.model),
         }
         if result.evaluations:
-            files["evaluation.csv"] = lambda: csv_bytes(result.table("curves"))
+            files["evaluation.csv"] = lambda: result.table("curves")
         return files
 
     def _for_every_user(self, model: Any) -> pd.DataFrame:
@@ -175,27 +175,20 @@ class RecommendPanel(Panel[RecommendSettings, Advice]):
 
     def python(self, settings: RecommendSettings, result: Advice) -> str:
         files = [repr(file.name) for file in settings.file]
-        reading = (
-            "from spml_explore.data import read_events\n\n"
-            f"views = read_events({_arguments(settings.reading_options(), *files)})"
-        )
-        testing = _arguments({"split": settings.split, "max_users": result.max_users})
+        reading = assignment("views", "data", "read_events", *files, **settings.reading_options())
+        options = {"split": settings.split, "max_users": result.max_users}
         test = f"""
-test = evaluate_recommendations(model, views, {testing})
+test = {call("evaluate_recommendations", "model", "views", **options)}
 precision = test.scores["precision"]
 print(precision[["Adsorption", "Global popularity"]].map("{{:.3f}}".format).to_dict())"""
         return f"""
 from spml_explore.walks import AdsorptionRecommender, evaluate_recommendations
 {self.loading_code(settings, "views", "views", reading)}
-model = AdsorptionRecommender({_arguments(settings.model_options())}).fit(views)
-table = model.suggest({_arguments(self._asked(settings, result.model))})
+model = {call("AdsorptionRecommender", **settings.model_options())}.fit(views)
+table = {call("model.suggest", **self._asked(settings, result.model))}
 print(*table["item"], sep="\\n")
 {test if result.evaluations else ""}
 """
-
-
-def _arguments(options: dict[str, Any], *first: str) -> str:
-    return ", ".join([*first, *(f"{name}={value!r}" for name, value in options.items())])
 
 
 def _suggestions(model: Any, asked: dict[str, Any]) -> pd.DataFrame:

@@ -3,9 +3,10 @@
 from dataclasses import dataclass
 from typing import Any
 
+from .._files import column, day_first, given, is_your_file
 from .._layout import Preset
-from .._settings import Settings, choice, search, search_many, slider, switch, text, upload
-from .._sources import YOUR_FILE, Example, source
+from .._settings import Settings, choice, search, search_many, slider, switch, upload
+from .._sources import Example, source
 
 EXAMPLES = {
     "tastes": Example(
@@ -18,22 +19,14 @@ EXAMPLES = {
 SPLITS = {"per_user": "Each user's history in half", "global": "All views at one date"}
 
 
-def _is_your_file(settings: Any) -> bool:
-    return bool(settings.views == YOUR_FILE)
-
-
-def _column(label: str) -> Any:
-    return text(label, hint="guessed", folded=True, when=_is_your_file)
-
-
 @dataclass(frozen=True)
 class RecommendSettings(Settings):
     views: str = source("Views", EXAMPLES, ["movielens"])
-    file: tuple = upload("Who viewed what", hint="CSV or Excel.", when=_is_your_file)
+    file: tuple = upload("Who viewed what", hint="CSV or Excel.", when=is_your_file)
     untimed: bool = switch(
         "No times: rows are in order",
         help="Tick this if the file has no times.",
-        when=_is_your_file,
+        when=is_your_file,
     )
     user: str = search("Recommend for", redraw=True)
     titles: tuple = search_many("Or pick titles yourself", redraw=True)
@@ -61,15 +54,10 @@ class RecommendSettings(Settings):
         "Focus", 2.5, 1, 5, 0.5, help="How much walks prefer viewers who share many items."
     )
     split: str = choice("Split in time", SPLITS, folded=True)
-    user_column: str = _column("Column of users")
-    item_column: str = _column("Column of items")
-    time_column: str = _column("Column of times")
-    day_first: bool | None = choice(
-        "01/02/2024 is in",
-        {None: "Whichever the file implies", True: "February", False: "January"},
-        folded=True,
-        when=_is_your_file,
-    )
+    user_column: str = column("Column of users")
+    item_column: str = column("Column of items")
+    time_column: str = column("Column of times")
+    dayfirst: bool | None = day_first()
 
     def model_options(self) -> dict[str, Any]:
         return {
@@ -77,13 +65,13 @@ class RecommendSettings(Settings):
         }
 
     def reading_options(self) -> dict[str, Any]:
-        columns = {"source": self.user_column, "target": self.item_column, "time": self.time_column}
-        named: dict[str, Any] = {key: name.strip() for key, name in columns.items() if name.strip()}
-        if self.untimed:
-            named["time"] = False
-        elif self.day_first is not None:
-            named["dayfirst"] = self.day_first
-        return named | {"weight": False}
+        times = {"time": self.time_column, "dayfirst": self.dayfirst}
+        return given(
+            source=self.user_column,
+            target=self.item_column,
+            weight=False,
+            **({"time": False} if self.untimed else times),
+        )
 
 
 PRESETS = (

@@ -2,7 +2,8 @@
 
 import pandas as pd
 
-from .._content import Options, Sentence, Table
+from .._content import Options, Sentence
+from .._files import sample
 
 HOW_IT_WORKS = """
 <p>A walk starts at the user and steps to something they viewed, then to someone else who viewed
@@ -23,16 +24,15 @@ relative to popularity.</p>
 
 WHAT_TO_BRING = {
     "user": Options((), shown=""),
-    "recommended.title": "A row for each view, purchase or rating",
-    "recommended.note": "If the columns have other names, give them under More settings.",
-    "recommended": Table(
-        pd.DataFrame(
-            {
-                "user": ["u1", "u1", "u2"],
-                "item": ["Alien", "Brazil", "Alien"],
-                "time": ["2024-03-01", "2024-03-09", "2024-04-17"],
-            }
-        )
+    **sample(
+        "recommended",
+        "A row for each view, purchase or rating",
+        "If the columns have other names, give them under More settings.",
+        {
+            "user": ["u1", "u1", "u2"],
+            "item": ["Alien", "Brazil", "Alien"],
+            "time": ["2024-03-01", "2024-03-09", "2024-04-17"],
+        },
     ),
 }
 

@@ -30,6 +30,14 @@ function createCard({ name, title, note, picks }, controls, send, loadPlotly) {
   return { name, element, show, dispose: figure.dispose };
 }
 
+const cellsOf = (row) => row.trim().split(/\s+/);
+
+function shareOfWidth({ grid, columns }, name) {
+  const cells = grid.map(cellsOf).find((row) => row.includes(name));
+  const width = (isCounted) => cells.reduce((sum, cell, at) => sum + isCounted(cell) * (columns[at] ?? 1), 0);
+  return width((cell) => cell === name) / width(() => true);
+}
+
 // The cards of one view.
 export function createBoard(view, controls, send, loadPlotly) {
   const cards = view.cards.map((card) => createCard(card, controls, send, loadPlotly));
@@ -37,8 +45,10 @@ export function createBoard(view, controls, send, loadPlotly) {
     (sizes.length ? sizes : Array(count).fill(1)).map((size) => `minmax(0, ${size}fr)`).join(" ");
   const element = h("div.spml-board", {}, cards.map((card) => card.element));
   element.style.setProperty("--areas", view.grid.map((row) => `"${row}"`).join(" "));
-  element.style.setProperty("--columns", tracks(view.columns, view.grid[0].trim().split(/\s+/).length));
+  element.style.setProperty("--columns", tracks(view.columns, cellsOf(view.grid[0]).length));
   element.style.setProperty("--rows", tracks(view.rows, view.grid.length));
+
+  cards.forEach((card) => card.element.classList.toggle("spml-wide", shareOfWidth(view, card.name) > 0.4));
 
   const show = (parts) =>
     Promise.all(cards.map((card) => {

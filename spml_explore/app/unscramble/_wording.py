@@ -1,6 +1,7 @@
 """What the Unscramble tab says: its live sentence, its explanation and its script."""
 
 from .._content import Sentence
+from .._scripts import assignment
 from ._recovery import ONLINE_CHANGE_AT, ONLINE_MEMORY, Frame
 from ._settings import UnscrambleSettings
 
@@ -69,14 +70,12 @@ def _why_some_stay_wrong(settings: UnscrambleSettings, frame: Frame) -> str:
 
 
 def script(settings: UnscrambleSettings, frame: Frame, *, is_passed_in: bool) -> str:
-    arguments = "".join(f"    {k}={v!r},\n" for k, v in settings.scramble_arguments().items())
-    making = "panel.data" if is_passed_in else f"make_scramble(\n{arguments})"
+    making = assignment("scramble", "examples", "make_scramble", **settings.scramble_arguments())
     solver = "ExactSPML" if settings.solver == "exact" else "SPML"
     return f"""
-from spml_explore.examples import make_scramble
 from spml_explore.metric import {solver}
 
-scramble = {making}
+{"scramble = panel.data" if is_passed_in else making}
 {_learning(settings, frame)}
 print(scramble.compare(embedding).n_wrong, "of", scramble.n_links, "links wrong")
 """

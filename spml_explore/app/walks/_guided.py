@@ -11,6 +11,8 @@ from spml_explore.plots import walks as plots
 
 from .._content import Form, Sentence, Table
 from .._layout import Card, View
+from .._newcomer import NewcomerForm
+from .._scripts import call
 from ._settings import WalkSettings
 from ._spreading import graph_note, ranking_of, usual_seed
 
@@ -79,7 +81,6 @@ class Guided:
         }
 
     def code(self, settings: WalkSettings) -> str:
-        options = ", ".join(f"{name}={value}" for name, value in TEST_OPTIONS.items())
         model = f"LinkModel(roles={self.roles!r}), " * bool(self.roles)
         lines = [
             *["from spml_explore.metric import LinkModel"] * bool(self.roles),
@@ -90,7 +91,7 @@ class Guided:
         ]
         if self.test is not None:
             lines += [
-                f"test = evaluate_guided_walk(walk, net, {options})",
+                "test = " + call("evaluate_guided_walk", "walk", "net", **TEST_OPTIONS),
                 f'means = test.groupby(["task", "method"])[{settings.measure!r}].mean()',
                 f'print(means[{self._task(settings)!r}].to_string(float_format="{{:.3f}}".format))',
             ]
@@ -99,11 +100,8 @@ class Guided:
     def tables(self) -> dict[str, pd.DataFrame]:
         return {} if self.test is None else {"guided-walk-test.csv": self.test}
 
-    def _newcomer(self, settings: WalkSettings) -> Any:
-        from ..links._asking import Newcomer
-        from ..links._settings import LinksSettings
-
-        return Newcomer(LinksSettings(newcomer=settings.newcomer), self.guided.model_)
+    def _newcomer(self, settings: WalkSettings) -> NewcomerForm:
+        return NewcomerForm(self.guided.model_, settings.newcomer)
 
     def _start(self, settings: WalkSettings) -> Any:
         if settings.is_newcomer:

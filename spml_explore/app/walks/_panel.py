@@ -1,19 +1,18 @@
 """The Walks tab: who is close to a node, by a random walk with restart."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import fields, replace
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
 from spml_explore import metric, walks
 from spml_explore.data import InputError, Network
-from spml_explore.data._export import csv_bytes
 from spml_explore.plots.walks import layout_around
 
 from .._content import Form, Options
+from .._network_files import chosen_roles, network_samples, read_files, reading_code
 from .._panel import Panel
 from .._worker import Waiting
-from ..links._your_file import FileSettings, chosen_roles, read_files, reading_code
 from . import _guided, _solvers, _spreading
 from ._guided import Guided
 from ._settings import PRESETS, WalkSettings
@@ -104,15 +103,17 @@ class WalksPanel(Panel[WalkSettings, Result]):
             f"{self.loading_code(settings, 'network', 'net', reading)}\n\n{result.code(settings)}"
         )
 
-    def downloads(self, settings: WalkSettings, result: Result) -> dict[str, Callable[[], bytes]]:
-        return {name: partial(csv_bytes, table) for name, table in result.tables().items()}
+    def downloads(self, settings: WalkSettings, result: Result) -> dict[str, Callable[[], Any]]:
+        return {name: table.copy for name, table in result.tables().items()}
 
     def _read(self, settings: WalkSettings) -> Network:
-        if not settings.links_file:
-            hint = "A row for each link: its source, its target and, if you like, its weight."
-            raise Waiting("Choose a file of links.", graph=hint, table=hint, map=hint)
-        key = [getattr(settings, field.name) for field in fields(FileSettings) if field.metadata]
-        return self.remember("file", key, partial(read_files, settings))
+        samples = {
+            "walk": network_samples("graph", "ranking"),
+            "solvers": network_samples("setup", "table"),
+            "guided": network_samples("map", "matches"),
+        }
+        read = partial(read_files, settings, samples[settings.view])
+        return self.remember("file", settings.reading, read)
 
     def _guide(self, settings: WalkSettings, net: Network, plain: Any) -> Iterator[Guided]:
         from sklearn.frozen import FrozenEstimator

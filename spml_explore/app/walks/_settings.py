@@ -3,10 +3,9 @@
 from dataclasses import dataclass
 
 from .._layout import Preset
-from .._settings import Settings, choice, form, search, slider, stops, switch
+from .._network_files import FileSettings
+from .._settings import Settings, choice, form, in_views, search, slider, stops, switch
 from .._sources import Example, source
-from ..links._settings import _in
-from ..links._your_file import FileSettings
 
 EXAMPLES = {
     "les-miserables": Example(
@@ -35,19 +34,23 @@ class _Picker(Settings):
 
 @dataclass(frozen=True)
 class WalkSettings(FileSettings, _Picker):
-    node: str = search("Start from", when=_in("walk", "guided"), help="Or click a node.")
+    node: str = search("Start from", when=in_views("walk", "guided"), help="Or click a node.")
     restart: float = slider(
         "Restart probability", 0.15, 0.01, 0.99, 0.01, help="The higher, the nearer the walk stays."
     )
-    top: int = slider("Neighbours listed", 20, 5, 100, 5, redraw=True, when=_in("walk"))
+    top: int = slider("Neighbours listed", 20, 5, 100, 5, redraw=True, when=in_views("walk"))
     vary: str = choice(
-        "Vary", {"rank": "The rank", "partitions": "The partitions"}, when=_in("solvers")
+        "Vary", {"rank": "The rank", "partitions": "The partitions"}, when=in_views("solvers")
     )
     rank: int = stops(
-        "Rank", 50, RANKS, when=_in("solvers"), help="Of the low-rank part of B_LIN and NB_LIN."
+        "Rank",
+        50,
+        RANKS,
+        when=in_views("solvers"),
+        help="Of the low-rank part of B_LIN and NB_LIN.",
     )
     partitions: int = stops(
-        "Partitions", 10, PARTITIONS, when=_in("solvers"), help="The parts of Blk and B_LIN."
+        "Partitions", 10, PARTITIONS, when=in_views("solvers"), help="The parts of Blk and B_LIN."
     )
     guidance: float = slider(
         "Guidance",
@@ -55,15 +58,15 @@ class WalkSettings(FileSettings, _Picker):
         0,
         3,
         0.25,
-        when=_in("guided"),
+        when=in_views("guided"),
         help="How strongly the walker prefers links that are short under the metric.",
     )
-    is_newcomer: bool = switch("Start from the newcomer", redraw=True, when=_in("guided"))
+    is_newcomer: bool = switch("Start from the newcomer", redraw=True, when=in_views("guided"))
     newcomer: dict[str, str] = form("The newcomer's attributes", redraw=True, card="profile")
     measure: str = choice(
         "By", {"auc": "AUC", "precision_at_10": "precision at 10"}, redraw=True, card="test"
     )
-    roles: dict = form("The role of each column", when=_in())
+    roles: dict = form("The role of each column", when=in_views())
 
     @property
     def damping(self) -> float:

@@ -13,6 +13,7 @@ from spml_explore.plots import walks as plots
 
 from .._content import Html, Sentence, escape
 from .._layout import Card, View
+from .._scripts import assignment
 from ._settings import PARTITIONS, RANKS, WalkSettings
 
 VIEW = View(
@@ -79,10 +80,9 @@ class Comparison:
 
     def code(self, settings: WalkSettings) -> str:
         rank, parts = min(settings.rank, len(self.net)), settings.partitions
-        options = "".join(f"    {name}={value!r},\n" for name, value in _options(settings).items())
+        comparing = assignment("table", "walks", "compare_solvers", "net", **_options(settings))
         return (
-            "from spml_explore.walks import compare_solvers\n\n"
-            f"table = compare_solvers(\n    net,\n{options})\n"
+            f"{comparing}\n"
             f'chosen = table["rank"].fillna({rank}).eq({rank})\n'
             f'chosen &= table["partitions"].fillna({parts}).eq({parts})\n'
             'quality = table[chosen].set_index("solver")["quality"].dropna()\n'

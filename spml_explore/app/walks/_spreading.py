@@ -14,8 +14,8 @@ from spml_explore.data import Network
 from spml_explore.plots import walks as plots
 
 from .._content import Sentence, Table
+from .._files import under_report
 from .._layout import Card, View
-from .._reading_notes import under_report
 from .._sources import YOUR_FILE
 from . import _digits
 from ._settings import WalkSettings
