@@ -10,10 +10,12 @@ import argparse
 import subprocess
 import tempfile
 import venv
+import warnings
 from pathlib import Path
 
 import numpy as np
 from scipy import sparse
+from sklearn.exceptions import ConvergenceWarning
 
 from spml_explore.data import load_dataset
 from spml_explore.examples import make_word_network
@@ -52,7 +54,7 @@ class Harvard:
 def against_trees(harvard):
     fit_time, auc = harvard.run(SPML(random_state=0))
     trees = []
-    trees_time = seconds(lambda: trees.append(BoostedTrees(harvard.training)))
+    trees_time = seconds(lambda: trees.append(BoostedTrees(harvard.training)), repeats=1)
     print_table(
         ["Harvard", "AUC", "Fit, s", "Share of the trees' time"],
         [
@@ -115,6 +117,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--metric-learn", metavar="PYTHON")
     python = parser.parse_args().metric_learn
+    warnings.simplefilter("ignore", ConvergenceWarning)  # Some fits are cut short on purpose.
     harvard = Harvard()
     against_trees(harvard)
     against_metric_learn(harvard, python)
