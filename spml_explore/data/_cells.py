@@ -35,6 +35,7 @@ class Cells:
     texts: np.ndarray
     separator: str | None = None
     lengths: tuple[int, ...] = ()  # of the first rows, before padding
+    prose_rows: int = 0  # at the top, with a space after each separator, which the table lacks
 
 
 def _check_shape(name: str, rows: int, columns: int) -> None:
@@ -112,7 +113,15 @@ def cells_of_text(name: str, text: str) -> Cells:
                 f'{name}, row {row[1]}: a quote (") opens and never closes. Close or remove it.'
             ) from error
         raise InputError(f"{name} cannot be read as a table ({str(error).strip()}).") from error
-    return Cells(name, _stripped(frame.to_numpy()), separator, lengths)
+    return Cells(
+        name, _stripped(frame.to_numpy()), separator, lengths, _count_prose(sample, separator)
+    )
+
+
+def _count_prose(sample: str, separator: str) -> int:
+    lines = sample.split("\n", _SAMPLE_ROWS)[:_SAMPLE_ROWS]
+    tight = re.compile(re.escape(separator) + r"[^\s,;|]")
+    return next((row for row, line in enumerate(lines) if tight.search(line)), 0)
 
 
 def _stripped(cells: np.ndarray) -> np.ndarray:

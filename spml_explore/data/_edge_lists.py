@@ -1,55 +1,29 @@
 """Reading a table that has a row for each link."""
 
 import re
-from itertools import combinations
 
 import numpy as np
 import pandas as pd
 
 from ._errors import InputError
-from ._layout import Grid, rows_named, simplified
+from ._layout import ROW_NUMBER_NAME, Grid, rows_named, simplified
+from ._link_ends import KNOWN_NAMES, WEIGHT_NAMES, end_columns, names_its_ends
 from ._links import LinkOptions, Links
 from ._report import count_of, some_of
 from ._tables import Table, table_from_grid
 
-_SUBJECTS = ("node", "vertex", "id", "user", "person", "name", "actor", "author", "character")
-_END_NAMES = [
-    ("source", "target"),
-    ("from", "to"),
-    ("src", "dst"),
-    ("src", "dest"),
-    ("src", "tgt"),
-    ("source", "destination"),
-    ("origin", "destination"),
-    ("origin", "dest"),
-    ("sender", "receiver"),
-    ("sender", "recipient"),
-    ("ego", "alter"),
-    ("follower", "followee"),
-    ("follower", "followed"),
-    ("citing", "cited"),
-    ("v1", "v2"),
-    *((f"{subject}{a}", f"{subject}{b}") for subject in _SUBJECTS for a, b in ("12", "ab")),
-]
-_END_PAIRS = [
-    (a + tail, b + tail) for tail in ("", "id", "nodeid", "node", "name") for a, b in _END_NAMES
-]
-_WEIGHT_NAMES = ("weight", "weights", "strength", "value", "duration", "count", "frequency")
-_NO_WEIGHT = re.compile(r"id$|time|date|year|month|^day|^t$|^ts$|type|key|index|^column|label")
-KNOWN_NAMES = {*(name for pair in _END_PAIRS for name in pair), *_WEIGHT_NAMES}
+_NO_WEIGHT = re.compile(r"id$|time(?!s$)|date|year|month|^day|^t$|^ts$|type|key|index|label")
+_TIMES = ((1900, 2100), (6e8, 2.2e9), (6e11, 2.2e12))  # years, Unix seconds and milliseconds
+_NO_END = ["", "#N/A", "#REF!", "#VALUE!"]  # or a formula that failed
 
+_YES_OR_NO = ({"0", "1"}, {"no", "yes"}, {"n", "y"}, {"false", "true"})
 _SAMPLE_ROWS = 20_000
-
-
-def names_its_ends(header: list[str]) -> bool:
-    names = {simplified(name) for name in header}
-    return any(source in names and target in names for source, target in _END_PAIRS)
 
 
 def edge_table(grid: Grid, node_cells: set[str] | None, header: bool | None) -> Table:
     """The grid as a table. Whether it has a header shows in whether its first row holds nodes."""
     first, body = grid.texts[0], grid.texts[1:]
-    if header is None and names_its_ends(list(first)):
+    if header is None and names_its_ends(grid):
         header = True
     if header is None:
         header = grid.guess_header(KNOWN_NAMES)
@@ -84,8 +58,11 @@ def links_of_table(table: Table, options: LinkOptions) -> Links:
         )
     if not table.has_header:
         _refuse_ragged_rows(table)
-    source, target = _end_columns(table, options)
+    source, target = end_columns(table, options)
+    if options.target is None:
+        _stack_choices(table, source, target)
     _skip_incomplete_rows(table, source, target)
+    _undo_floats(table, source, target)
     codes, ids = pd.factorize(table.frame[[source, target]].to_numpy().ravel())
     if broken := next((node for node in ids if "\n" in node), None):
         row = table.frame.index[np.argmax(codes == list(ids).index(broken)) // 2]
@@ -124,64 +101,33 @@ def _refuse_ragged_rows(table: Table) -> None:
         )
 
 
-def _end_columns(table: Table, options: LinkOptions) -> tuple[str, str]:
-    source = None if options.source is None else table.column(options.source, "source")
-    target = None if options.target is None else table.column(options.target, "target")
-    if source and target:
-        if source == target:
-            raise InputError(f"source and target are both {source!r}. Choose two columns.")
-        return source, target
-    by_name = {simplified(column): column for column in reversed(table.frame.columns)}
-    named = [(by_name[a], by_name[b]) for a, b in _END_PAIRS if a in by_name and b in by_name]
-    for pair in named:
-        if source in (None, pair[0]) and target in (None, pair[1]):
-            return pair
-    if source or target:
-        raise InputError(f"Name both source and target among {some_of(table.frame.columns, 20)}.")
-    if not table.has_header:
-        return table.frame.columns[0], table.frame.columns[1]
-    pair = _columns_sharing_nodes(table)
-    table.report.add(f"{table.name}: took {pair[0]} and {pair[1]} as the two ends of each link.")
-    return pair
+def _stack_choices(table: Table, source: str, target: str) -> None:
+    """A survey's friend 1, friend 2 and friend 3 each give a link."""
+    frame, stem = table.frame, simplified(target).removesuffix("1")
+    more = [c for c in frame if c != target and re.fullmatch(rf"{stem}\d+", simplified(c))]
+    if table.has_header and more and source not in more and stem != simplified(target):
+        rows = [frame.assign(**{target: frame[c]})[frame[c] != ""] for c in more]
+        table.frame = pd.concat([frame, *rows]).drop(columns=more).sort_index(kind="stable")
+        table.report.add(f"{table.name}: also linked {source} to {some_of(more)}.")
 
 
-def _columns_sharing_nodes(table: Table) -> tuple[str, str]:
-    sample = table.frame.iloc[:_SAMPLE_ROWS, :20]
-    values = {column: set(sample[column]) - {""} for column in sample.columns}
-    likely = [
-        column
-        for column in sample.columns
-        if simplified(column) not in _WEIGHT_NAMES and not _numbers_the_rows(sample[column])
-    ]
-    if len(likely) < 2:
-        likely = [column for column in sample if simplified(column) not in _WEIGHT_NAMES]
-    if len(likely) < 2:
-        raise InputError(
-            f"{table.name} needs a column for each end of a link, such as source and target, "
-            f"but has only {some_of(table.frame.columns)}."
-        )
-    pairs = list(combinations(likely, 2))
-    shared = [len(values[a] & values[b]) for a, b in pairs]
-    key = table.find("id", "node id", "name", "node")
-    if max(shared) == 0 and key and len(values[key]) == len(sample):
-        raise InputError(
-            f"{table.name} looks like a table of nodes ({some_of(table.frame.columns)}), not of "
-            "links. Give the links first, in columns named source and target."
-        )
-    return next(pair for pair, size in zip(pairs, shared, strict=True) if 2 * size >= max(shared))
-
-
-def _numbers_the_rows(cells: pd.Series) -> bool:
-    return any(list(cells) == [str(start + i) for i in range(len(cells))] for start in (0, 1))
+def _undo_floats(table: Table, source: str, target: str) -> None:
+    """pandas writes 7 as 7.0 in a column that has a blank."""
+    frame = table.frame
+    for end, other in ((source, target), (target, source)):
+        differ = frame[end].iloc[0].endswith(".0") and frame[other].iloc[0].isdigit()
+        if differ and frame[end].str.fullmatch(r"\d+\.0").all():
+            table.frame = frame.assign(**{end: frame[end].str.removesuffix(".0")})
+            table.report.add(f"{table.name}: dropped the .0 from the ids in {end}.")
 
 
 def _skip_incomplete_rows(table: Table, source: str, target: str) -> None:
     frame = table.frame
-    incomplete = (frame[source] == "") | (frame[target] == "")
+    incomplete = frame[source].isin(_NO_END) | frame[target].isin(_NO_END)
     if incomplete.all():
         raise InputError(f"{table.name} has no row with both {source} and {target} filled in.")
     if incomplete.any():
-        present = (frame[source][incomplete] + frame[target][incomplete]).unique()
+        present = pd.unique(frame.loc[incomplete, [source, target]].to_numpy().ravel())
         named = some_of(repr(text[:40]) for text in present if text)
         table.report.add(
             f"{table.name}: skipped {count_of(int(incomplete.sum()), 'link')} with an empty end "
@@ -195,6 +141,9 @@ def link_weights(table: Table, columns: list[str], options: LinkOptions) -> np.n
     column = _weight_column(table, columns, options.weight)
     if unused := [other for other in columns if other != column]:
         table.report.add(f"{table.name}: left out the links' {some_of(unused, 12)}.")
+    for other in unused:
+        if set(map(str.lower, table.frame[other].head(200))) in _YES_OR_NO:
+            table.report.add(f"{table.name}: a row counts as a link even where {other} says no.")
     if column is None:
         return np.ones(len(table.frame))
     weights = table.numbers(column)
@@ -202,7 +151,7 @@ def link_weights(table: Table, columns: list[str], options: LinkOptions) -> np.n
     if (negative := weights.index[weights < 0]).size:
         if options.min_weight is None:
             raise InputError(
-                f"{table.name}, row {negative[0]}: the weight {weights[negative[0]]:g} is "
+                f"{table.name}, row {negative[0]}: the weight {weights[weights < 0].iloc[0]:g} is "
                 "negative. Correct it, or set a least link weight to leave such links out."
             )
         table.report.add(f"{table.name}: read negative weights as 0 ({rows_named(negative)}).")
@@ -224,11 +173,23 @@ def _weight_column(table: Table, columns: list[str], choice: str | int | bool | 
         filled = table.frame[column] != ""
         return bool(table.numbers(column, errors="coerce")[filled].notna().mean() > 0.5)
 
-    usual = [by_name[name] for name in _WEIGHT_NAMES if name in by_name]
-    if found := next(filter(mostly_numbers, usual if table.has_header else columns[:1]), None):
+    usual = [by_name[name] for name in WEIGHT_NAMES if name in by_name]
+    if found := next(filter(mostly_numbers, usual), None):
         return found
+
+    def are_times(column: str) -> bool:
+        numbers = table.numbers(column, errors="coerce").dropna()
+        return any(numbers.between(*span).all() for span in _TIMES)
+
+    if not table.has_header:
+        third = [column for column in table.frame.columns[2:3] if column in columns]
+        return next((c for c in third if mostly_numbers(c) and not are_times(c)), None)
     # Any other column must be positive throughout, so that guessing it loses no link.
-    possible = [column for column in columns if not _NO_WEIGHT.search(simplified(column))]
+    possible = [
+        column
+        for name, column in by_name.items()
+        if not (_NO_WEIGHT.search(name) or ROW_NUMBER_NAME.fullmatch(name))
+    ]
     if len(possible) == 1 and (table.numbers(possible[0], errors="coerce") > 0).all():
-        return possible[0]
+        return None if are_times(possible[0]) else possible[0]
     return None

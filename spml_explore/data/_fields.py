@@ -130,7 +130,11 @@ class QuantityField:
         if self.is_date:
             dates = parse_dates(column, dayfirst=self.dayfirst).to_numpy("datetime64[us]")
             return (dates - _EPOCH) / np.timedelta64(1, "D")
-        return parse_numbers(column, decimal=self.decimal).to_numpy()
+        numbers = parse_numbers(column, decimal=self.decimal).to_numpy()
+        if np.isnan(numbers).any():  # a newcomer's 1,5 can only mean one thing
+            other = parse_numbers(column, decimal="," if self.decimal == "." else ".")
+            return np.where(np.isnan(numbers), other, numbers)
+        return numbers
 
     def encode(self, column: pd.Series) -> Encoded:
         return self._encode_numbers(self._numbers(column))

@@ -29,6 +29,9 @@ _OTHER_FORMATS = {
     "JSON": r"\s*(\{\s*\"|\[\s*[\[{])",
     "a PDF": r"%PDF",
 }
+# Tools spell the namespace in several ways, and networkx knows few of them.
+_GEXF_NAMESPACE = re.compile(rb"http://(?:www\.)?gexf\.net/1\.[012](?:draft)?")
+_USUAL_NAMESPACE = b"http://www.gexf.net/1.2draft"
 _NODE_ID = re.compile(rb"""<node\s(?:[^<>]*?\s)?id\s*=\s*(["'])([^<]*?)\1""")
 
 
@@ -66,8 +69,13 @@ def parse_graph(name: str, content: bytes, kind: str, report: Report) -> Any:
         if kind == "GML":
             return _parse_gml(as_text(name, content, report))
         with warnings.catch_warnings(action="ignore", category=UserWarning):  # about ports, types
-            read = nx.read_graphml if kind == "GraphML" else nx.read_gexf
-            return read(io.BytesIO(content.lstrip(b" \t\r\n")))
+            content = content.lstrip(b" \t\r\n")
+            if kind == "GEXF":
+                return nx.read_gexf(io.BytesIO(_GEXF_NAMESPACE.sub(_USUAL_NAMESPACE, content)))
+            graph = nx.read_graphml(io.BytesIO(content))
+        # igraph numbers the nodes n0, n1… and keeps their ids as names.
+        numbered = all(node == f"n{i}" for i, node in enumerate(graph))
+        return _identified_by(graph, "name") if numbered else graph
     except InputError:
         raise
     except Exception as error:  # networkx lets through whatever a malformed file causes
@@ -84,13 +92,22 @@ def parse_graph(name: str, content: bytes, kind: str, report: Report) -> Any:
 def _parse_gml(text: str) -> Any:
     import networkx as nx
 
+    text = re.sub(r"(?m)(?<=\w) NaN(?=\r?$)", ' ""', text)  # igraph's blank
     # networkx refuses a repeated link unless the file declares a multigraph.
     graph = nx.parse_gml(_GML.sub(r"\g<0> multigraph 1 ", text, count=1), label=None)
-    labels = {node: str(label) for node, label in graph.nodes(data="label") if label is not None}
+    has_labels = any(label is not None for _, label in graph.nodes(data="label"))
+    return _identified_by(graph, "label" if has_labels else "name")
+
+
+def _identified_by(graph: Any, key: str) -> Any:
+    """The graph with this attribute as its ids, if every node has its own."""
+    import networkx as nx
+
+    labels = {node: str(label) for node, label in graph.nodes(data=key) if label is not None}
     if len(set(labels.values())) < len(graph):
         return graph
     for _, attributes in graph.nodes(data=True):
-        del attributes["label"]
+        del attributes[key]
     return nx.relabel_nodes(graph, labels)
 
 

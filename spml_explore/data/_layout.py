@@ -1,6 +1,7 @@
 """Finding the table among a file's cells: past titles, comments and footers, to the header."""
 
 import re
+from collections import Counter
 from collections.abc import Collection
 from dataclasses import dataclass
 
@@ -13,6 +14,9 @@ from ._values import is_blank, looks_like_date, looks_numeric
 
 _MAX_TITLE_ROWS = 30
 _SAMPLE_ROWS = 1000
+_RULE = re.compile(r":?-{3,}:?")
+_TOTAL = re.compile(r"((grand ?)?totals?|sum|average|mean)\W*(\(.*\))?", re.IGNORECASE)
+ROW_NUMBER_NAME = re.compile(r"(column|unnamed)\d+|row(no|number)?|index|no|nr|x?")
 
 
 def simplified(name: object) -> str:
@@ -56,6 +60,9 @@ class Grid:
                 fits = True
             fits = fits or cell in values
         return False if fits or any(map(_is_quantity, first)) else None
+
+    def count_known(self, known: Collection[str]) -> int:
+        return _count_known(self.texts[0], known)
 
     def _is_numbered_by_pandas(self) -> bool:
         """A header of 0, 1, 2…, above words or after the index's empty name."""
@@ -122,7 +129,9 @@ def _comments(cells: Cells, rows: np.ndarray, filled: np.ndarray) -> np.ndarray:
             return False
         return text[1:2] in ("", " ", "#", "%", "`") or bool(wide and filled[row] == 1)
 
-    return np.array([row for row in marked if is_comment(row)], dtype=np.intp)
+    # Markdown and SQL shells draw a rule under the header.
+    rules = [r for r in rows[:5] if all(map(_RULE.fullmatch, filter(None, cells.texts[r])))]
+    return np.array(sorted([*filter(is_comment, marked), *rules]), dtype=np.intp)
 
 
 def _commented_header(
@@ -163,8 +172,9 @@ def _count_titles(
     for position in range(start + 1, min(len(top) - 1, 10)):
         above, row, below = rows[:position], rows[position], rows[position + 1 : _SAMPLE_ROWS]
         is_set_off = row - above[-1] > 1 or filled[above].max() < filled[row]
+        follows_prose = row == cells.prose_rows or (row - above[-1] > 1 == below[0] - row)
         if not any(known_words[:position]) and _heads_the_rest(
-            cells.texts, above, row, below, known, is_set_off
+            cells.texts, above, row, below, known, is_set_off, follows_prose
         ):
             return position
     return start
@@ -177,33 +187,53 @@ def _heads_the_rest(
     below: np.ndarray,
     known: Collection[str],
     is_set_off: bool,
+    follows_prose: bool,
 ) -> bool:
     """Whether a row is the header, although the rows above it have several cells too."""
-    if not (is_set_off or _count_known(texts[row, :1], known)):
+    if not (is_set_off or follows_prose or _count_known(texts[row, :1], known)):
         return False
     values = set(texts[below].ravel()) - {""}
     words_above = [text for text in texts[above].ravel() if not looks_numeric(text)]
     if not values.isdisjoint([*words_above, *texts[row]]) or any(map(_is_quantity, texts[row])):
         return False
+    if follows_prose and _new_rows_are_rare(texts[below]):
+        return True
     return bool(_count_known(texts[row], known)) or any(
         name and all(map(_is_quantity, column))
         for name, column in zip(texts[row], texts[below].T, strict=True)
     )
 
 
+def _new_rows_are_rare(texts: np.ndarray) -> bool:
+    """Whether nearly every row shares a value with another, so that one that does not is odd."""
+    uses = Counter(texts.ravel())
+    return bool(np.mean([all(uses[text] == 1 for text in row if text) for row in texts]) < 0.1)
+
+
+def _is_sentence(texts: np.ndarray, row: int, table: np.ndarray) -> bool:
+    """Such as "Exported by HR, 3 May": it starts wordier than any row, and repeats no value."""
+    opening, sample = texts[row, 0], texts[table[:_SAMPLE_ROWS]]
+    return (
+        opening.count(" ") > max([1, *(text.count(" ") for text in sample[:, 0])])
+        and not all(word[0].isupper() for word in opening.split())
+        and set(sample.ravel()).isdisjoint(filter(None, texts[row]))
+    )
+
+
 def _count_footers(texts: np.ndarray, rows: np.ndarray, filled: np.ndarray) -> int:
-    """Lone cells below an empty row at the end, and a last row of totals."""
+    """Lone cells and sentences below an empty row at the end, and a last row of totals."""
     end = len(rows)
     if np.median(filled[rows]) > 1:
         lone = end
-        while lone > 1 and filled[rows[lone - 1]] == 1:
+        while lone > 1 and (
+            filled[rows[lone - 1]] == 1 or _is_sentence(texts, rows[lone - 1], rows[: lone - 1])
+        ):
             lone -= 1
         gaps = np.flatnonzero(np.diff(rows[lone - 1 :]) > 1)
         if gaps.size:
             end = lone + int(gaps[0])
     label, *rest = [text for text in texts[rows[end - 1]] if text]
-    is_total = simplified(label) in ("total", "totals", "grandtotal", "sum")
-    if end > 2 and is_total and all(map(looks_numeric, rest)):
+    if end > 2 and _TOTAL.fullmatch(label) and all(map(looks_numeric, rest)):
         end -= not (texts[rows[: end - 1], :2] == label).any()
     return len(rows) - end
 

@@ -1,15 +1,18 @@
 """Recognising and reading an adjacency matrix, with or without labels."""
 
+import re
+
 import numpy as np
 import pandas as pd
 
 from ._errors import InputError
-from ._layout import Grid
+from ._layout import Grid, simplified
 from ._links import Links
 from ._report import Report, some_of
 from ._values import AmbiguousValues, cell_text, is_blank, looks_numeric, loose, parse_numbers
 
-_TICKS = {"x": "1", "true": "1", "yes": "1", "false": "0", "no": "0"}
+_TICKS = dict.fromkeys(["x", "✓", "✔", "true", "yes", "y"], "1")
+_TICKS |= dict.fromkeys(["false", "no", "n"], "0")
 
 
 def links_of_matrix(grid: Grid) -> Links | None:
@@ -19,6 +22,10 @@ def links_of_matrix(grid: Grid) -> Links | None:
         return None
     labels, body = found
     weights = _weights(grid, body)
+    may_be_totals = labels and simplified(labels[-1]) in ("all", "total", "sum")
+    if may_be_totals and np.allclose(weights[:-1].sum(axis=0), weights[-1]):
+        grid.report.add(f"{grid.name}: skipped the totals ({labels[-1]}).")
+        labels, weights = labels[:-1], weights[:-1, :-1]
     symmetric = np.array_equal(weights, weights.T)
     triangular = not (np.triu(weights, 1).any() and np.tril(weights, -1).any())
     sources, targets = np.nonzero(np.triu(weights) if symmetric else weights)
@@ -88,7 +95,7 @@ def _labelled_on_both_sides(grid: Grid) -> tuple[list[str], np.ndarray] | None:
     top, below = list(grid.texts[0]), grid.texts[1:]
     if top[-1] == "" and grid.first_length == len(top) - 1:
         top = ["", *top[:-1]]  # R leaves out the corner
-    for spelling in (str, loose):
+    for spelling in (str, loose, _as_r_spells):
         place = {spelling(name): position for position, name in enumerate(top)}
         for position, column in enumerate(below.T if len(below) > 1 else []):
             if looks_numeric(top[position]) or spelling(column[0]) not in place:
@@ -99,6 +106,11 @@ def _labelled_on_both_sides(grid: Grid) -> tuple[list[str], np.ndarray] | None:
                     grid.report.add(f"{grid.name}: left out {some_of(others)}, with no such row.")
                 return list(column), below[:, order]
     return None
+
+
+def _as_r_spells(label: str) -> str:
+    """R names a column X7 or V7 where the row is 7, and Ann.Lee where it is Ann Lee."""
+    return simplified(re.sub(r"^[XV](?=\d)", "", label))
 
 
 def _are_numbers(cells: np.ndarray) -> bool:

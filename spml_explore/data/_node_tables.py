@@ -2,22 +2,33 @@
 
 import re
 from collections import Counter
-from dataclasses import dataclass
+from collections.abc import Callable, Collection
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
+from ._cells import SPACES
 from ._errors import InputError
-from ._layout import Grid, rows_named, simplified
+from ._layout import ROW_NUMBER_NAME, Grid, rows_named, simplified
 from ._links import Links, check_node_count
 from ._report import Report, count_of, some_of
 from ._roles import value_counts
 from ._tables import Table, table_from_frame, table_from_grid
-from ._values import AmbiguousValues, cell_text, is_blank, looks_like_date, looks_numeric, loose
+from ._values import (
+    AmbiguousValues,
+    cell_text,
+    is_blank,
+    looks_like_date,
+    looks_numeric,
+    loose,
+    loose_id,
+)
 
 ID_NAMES = ("id", "nodeid", "node", "vertex", "userid", "personid", "key", "name", "label")
-_NAME_COLUMNS = ("fullname", "displayname", "name", "label", "title", "username", "screenname")
-_INDEX = "(index)"
+_NAME_COLUMNS = ("fullname", "displayname", "name", "label", "username", "screenname")
+_INDEX, _FULL_NAME = "(index)", "(full name)"
+_ANSWERS = {"yes": "yes", "y": "yes", "true": "yes", "no": "no", "n": "no", "false": "no"}
 _NOT_A_QUANTITY = re.compile(r"0\d+|\d{16,}")
 
 
@@ -39,6 +50,11 @@ def node_table(grid: Grid, links: Links) -> Table:
     if links.unlabelled and len(grid.texts) - len(links.ids) in (0, 1):
         return table_from_grid(grid, len(grid.texts) > len(links.ids))
     overlaps = [len(links.id_set.intersection(column)) for column in grid.texts.T]
+    if grid.separator == SPACES and len(first) > 1:
+        # One column of ids such as Ann Lee looks like columns separated by spaces.
+        lines = np.array([[" ".join(filter(None, row))] for row in grid.texts], dtype=object)
+        if len(set(map(loose, links.ids)).intersection(map(loose, lines[:, 0]))) > max(overlaps):
+            return node_table(replace(grid, texts=lines, first_length=None), links)
     position = int(np.argmax(overlaps))
     is_node = first[position] in links.id_set and first[position] not in grid.texts[1:, position]
     if is_node or any(simplified(cell) in ID_NAMES for cell in first):
@@ -84,9 +100,14 @@ def _id_column(table: Table, links: Links) -> str | None:
         are_words = first.is_unique and not any(map(looks_numeric, first))
         return usual[0] if usual else frame.columns[0] if are_words else None
     found = {column: len(links.id_set.intersection(frame[column].unique())) for column in frame}
-    if 2 * max(found.values()) < len(links.ids):
-        wanted = set(map(loose, links.ids))
-        found = {c: len(wanted.intersection(map(loose, frame[c].unique()))) for c in frame}
+    if max(found.values()) < 0.9 * len(links.ids):
+        wanted = set(map(loose_id, links.ids))
+        found = {c: len(wanted.intersection(map(loose_id, frame[c].unique()))) for c in frame}
+        full = _full_names(table)
+        if full is not None and len(wanted & set(map(loose_id, full))) > max(found.values()):
+            table.frame = frame.assign(**{_FULL_NAME: full})
+            table.report.add(f"{table.name}: took the nodes' ids from their first and last names.")
+            return _FULL_NAME
     most = max(found.values())
     if most == 0:
         shown = usual[0] if usual else frame.columns[0]
@@ -96,7 +117,7 @@ def _id_column(table: Table, links: Links) -> str | None:
             "Use the same ids in both."
         )
     # Row numbers can match whole-number ids by chance, so a named column comes first.
-    unnamed = [c for c in frame if c == _INDEX or (table.has_header and c.startswith("column "))]
+    unnamed = [c for c in frame if table.has_header and ROW_NUMBER_NAME.fullmatch(simplified(c))]
 
     def doubt(column: str) -> tuple[bool, int, bool, int]:
         repeats = frame[column].nunique() < 0.9 * len(frame) and simplified(column) != "id"
@@ -167,15 +188,23 @@ def _typed(table: Table, column: str) -> pd.Series:
                 return dates
         except AmbiguousValues:
             pass  # It stays text, and the guess of its role says why it is left out.
+    elif len(answers := {text.lower() for text in texts}) > 2 and answers <= _ANSWERS.keys():
+        table.report.add(f"{table.name}, {column}: read {some_of(texts, 8)} as yes or no.")
+        cells = cells.str.lower().map(_ANSWERS)
     return cells.where(filled).infer_objects()
+
+
+def _full_names(table: Table) -> pd.Series | None:
+    first, last = table.find("firstname", "givenname"), table.find("lastname", "surname")
+    return (table.frame[first] + " " + table.frame[last]).str.strip() if first and last else None
 
 
 def display_names(table: Table, columns: list[str]) -> list[str] | None:
     frame = table.frame
     candidates = [frame[c] for name in _NAME_COLUMNS if (c := table.find(name)) in columns]
-    first, last = table.find("firstname", "givenname"), table.find("lastname", "surname")
-    if first and last:
-        candidates.append((frame[first] + " " + frame[last]).str.strip())
+    if (full := _full_names(table)) is not None:
+        candidates.append(full)
+    candidates += [frame[c] for c in columns if simplified(c) == "title"]
     candidates += [frame[c] for c in columns if re.search(r"[ _]name$", c, re.IGNORECASE)]
     for names in candidates:
         if sum(not is_blank(name) for name in names.unique()) > 0.6 * len(names):
@@ -190,7 +219,10 @@ def join_nodes(links: Links, nodes: Nodes, report: Report) -> tuple[list[str], n
         return nodes.ids, np.arange(len(nodes.ids))
     positions = pd.Index(nodes.ids, dtype=object).get_indexer(pd.Index(links.ids, dtype=object))
     if (positions < 0).any():
-        _match_loosely(links, nodes, positions, report)
+        _match_loosely(links, nodes, positions, report, loose)
+    if (positions < 0).any():
+        # Links that name both 7 and 007 mean two nodes.
+        _match_loosely(links, nodes, positions, report, loose_id, taken=set(positions.tolist()))
     missing = np.flatnonzero(positions < 0)
     if len(missing) == len(positions):
         raise UnmatchedNodes(
@@ -207,13 +239,20 @@ def join_nodes(links: Links, nodes: Nodes, report: Report) -> tuple[list[str], n
     return nodes.ids + added, positions
 
 
-def _match_loosely(links: Links, nodes: Nodes, positions: np.ndarray, report: Report) -> None:
-    keys = [loose(node) for node in nodes.ids]
+def _match_loosely(
+    links: Links,
+    nodes: Nodes,
+    positions: np.ndarray,
+    report: Report,
+    spelling: Callable[[str], str],
+    taken: Collection[int] = (),
+) -> None:
+    keys = [spelling(node) for node in nodes.ids]
     uses = Counter(keys)
-    place = {key: position for position, key in enumerate(keys) if uses[key] == 1}
+    place = {key: row for row, key in enumerate(keys) if uses[key] == 1 and row not in taken}
     matches = []
     for i in np.flatnonzero(positions < 0):
-        positions[i] = place.get(loose(links.ids[i]), -1)
+        positions[i] = place.get(spelling(links.ids[i]), -1)
         if positions[i] >= 0:
             matches.append(f"{links.ids[i]!r} as {nodes.ids[positions[i]]!r}")
     if matches:

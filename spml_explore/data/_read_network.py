@@ -6,12 +6,14 @@ from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 
-from ._edge_lists import KNOWN_NAMES, edge_table, links_of_table, names_its_ends
+from ._edge_lists import edge_table, links_of_table
 from ._errors import InputError
 from ._files import read_bytes
 from ._graph_files import graph_format, links_and_nodes_of_graph, parse_graph
 from ._layout import Grid, simplified
+from ._link_ends import KNOWN_NAMES, names_its_ends
 from ._links import LinkOptions, Links, check_node_count, merge_links
 from ._matrix_tables import links_of_matrix, links_of_square_frame
 from ._network import Network
@@ -26,7 +28,7 @@ from ._node_tables import (
 from ._report import Report, some_of
 from ._roles import note_roles
 from ._tables import Source, read_grids, table_from_frame
-from ._values import loose
+from ._values import cell_text, is_blank, loose
 
 _KNOWN_NAMES = KNOWN_NAMES | set(ID_NAMES)
 _LINK_SHEET = re.compile(r"\[.*(edge|link|ties|relation|connection|matrix).*\]$", re.IGNORECASE)
@@ -107,23 +109,19 @@ def _open_nodes(nodes: Source | None, report: Report) -> NodeSource:
     return read_grids(name, content, _KNOWN_NAMES, report)
 
 
-def _lists_links(grid: Grid) -> bool:
-    return names_its_ends(list(grid.texts[0]))
-
-
 def _likeness_to_links(sheet: Grid) -> tuple[bool, bool, bool, int]:
     has_ids = any(simplified(cell) in ID_NAMES for cell in sheet.texts[0])
     is_table = min(sheet.texts.shape) > 1
     named = bool(_LINK_SHEET.search(sheet.name))
-    return _lists_links(sheet), named, is_table and not has_ids, len(sheet.texts)
+    return names_its_ends(sheet), named, is_table and not has_ids, len(sheet.texts)
 
 
 def _from_grids(
     grids: list[Grid], nodes: NodeSource, options: LinkOptions, report: Report
 ) -> Network:
     chosen = options.source is not None or options.target is not None
-    if isinstance(nodes, list) and all(map(_lists_links, nodes)):
-        if any(map(_lists_links, grids)) and len(grids) == 1:
+    if isinstance(nodes, list) and all(map(names_its_ends, nodes)):
+        if any(map(names_its_ends, grids)) and len(grids) == 1:
             raise InputError(
                 f"Both {grids[0].name} and {nodes[0].name} list links. "
                 "The second file should have a row for each node."
@@ -133,13 +131,14 @@ def _from_grids(
             grids, nodes = nodes, grids
     grid = max(grids, key=_likeness_to_links)
     sheets = [other for other in grids if other is not grid]
-    links = None if chosen or _lists_links(grid) else links_of_matrix(grid)
+    links = None if chosen or names_its_ends(grid) else links_of_matrix(grid)
     if links is None:
         beside = nodes if isinstance(nodes, list) else sheets
-        cells = {cell for other in beside for cell in other.texts.ravel()} if beside else None
+        # Not their headers, which may well name a column as this one does.
+        cells = {cell for other in beside for cell in other.texts[1:].ravel()} if beside else None
         links = links_of_table(edge_table(grid, cells, options.header), options)
     if nodes is None:
-        nodes = [s for s in sheets if not _lists_links(s) and _nodes_held(s, links)] or None
+        nodes = [s for s in sheets if not names_its_ends(s) and _nodes_held(s, links)] or None
     read = {other.name for other in nodes} if isinstance(nodes, list) else set()
     if unread := [sheet.name for sheet in sheets if sheet.name not in read]:
         report.add(f"Did not read {some_of(unread)}.")
@@ -159,7 +158,7 @@ def _read_nodes(
         return nodes_of_frame(source, links, options.node_id, report)
     grid = source[0]
     if len(source) > 1:
-        grid = max(source, key=lambda sheet: (not _lists_links(sheet), _nodes_held(sheet, links)))
+        grid = max(source, key=lambda sheet: (not names_its_ends(sheet), _nodes_held(sheet, links)))
         others = some_of(sheet.name for sheet in source if sheet is not grid)
         report.add(f"Took the nodes from {grid.name}, not from {others}.")
     return nodes_of_table(node_table(grid, links), links, options.node_id)
@@ -177,6 +176,10 @@ def _assemble(
         parts.append((nodes, np.arange(len(nodes.ids))))
     if not nodes or len(ids) > len(nodes.ids):
         _note_lookalikes(ids, report)
+        if marks := [
+            repr(node) for node in ids[len(nodes.ids) if nodes else 0 :] if is_blank(node)
+        ]:
+            report.add(f"Read {some_of(marks)} as a node. If it means nobody, empty those cells.")
     if own:
         parts.append((own, positions))
     attributes, names = pd.DataFrame(index=range(len(ids))), None
@@ -189,9 +192,27 @@ def _assemble(
             names = pd.Series(part.names, index=rows)[once].reindex(attributes.index)
     adjacency, directed = merge_links(links, positions, ids, options, report)
     note_roles(attributes, report)
+    _note_links_in_attributes(attributes, ids, adjacency, report)
     return Network(
         adjacency, ids=ids, names=names, attributes=attributes, directed=directed, report=report
     )
+
+
+def _note_links_in_attributes(
+    attributes: pd.DataFrame, ids: list[str], adjacency: sparse.csr_array, report: Report
+) -> None:
+    """A column such as manager restates the links, if they say who reports to whom."""
+    index = pd.Index(ids, dtype=object)
+    for column, values in attributes.head(100).items():
+        named = index.get_indexer(pd.Index(map(cell_text, values), dtype=object))
+        rows = np.flatnonzero(named >= 0)
+        if len(rows) < max(10, values.count() / 2):
+            continue
+        if np.mean(adjacency[rows, named[rows]] + adjacency[named[rows], rows] > 0) > 0.95:
+            report.add(
+                f"{column} names a node that each node links to, so it may give the answer away. "
+                "If so, give it the role ignore."
+            )
 
 
 def _note_lookalikes(ids: list[str], report: Report) -> None:

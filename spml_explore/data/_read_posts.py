@@ -4,12 +4,16 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from ._edge_lists import edge_table
 from ._errors import InputError
 from ._layout import simplified
+from ._link_ends import KNOWN_NAMES, end_columns
+from ._links import LinkOptions
+from ._matrix_tables import links_of_matrix
 from ._network import Network
 from ._posts import SocialLog
 from ._report import Report, count_of, some_of
-from ._tables import Source, Table, read_table
+from ._tables import Source, Table, read_grid, read_table, table_from_frame
 from ._values import loose
 
 _USER = ("user", "username", "screen name", "handle", "author", "account", "poster", "user id")
@@ -26,8 +30,9 @@ _POST_NAMES = {
 _FOLLOWER = ("follower", "follower id", "source", "from", *_USER)
 _FOLLOWED = (
     *("followed", "followee", "followee id", "follows", "following", "friend"),
-    *("target", "to"),
+    *("followed id", "following id", "friend id", "target", "to"),
 )
+_FOLLOWED_BY = ("follower", "follower id", "followers", "followed by")
 _NOBODY = ("", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "None", "NULL", "null", "-")
 
 
@@ -67,6 +72,8 @@ def read_posts(
         frame["time"] = _times(table, columns["time"], dayfirst)
         if n_undated := int(frame["time"].isna().sum()):
             report.add(f"{table.name}: found no time for {count_of(n_undated, 'post')}.")
+    if "repost_of" in columns and (key := table.find("id", "post id", "tweet id", "status id")):
+        _credit_authors(frame, table.frame[key], report)
     if (anonymous := frame["user"] == "").all():
         raise InputError(f"{table.name}: the users' column, {columns['user']!r}, is empty.")
     if anonymous.any():
@@ -83,7 +90,7 @@ def read_posts(
         frame.loc[is_tag, "item"] = _respelled(frame["item"][is_tag], {}, report)
 
     if follows is not None and not isinstance(follows, Network):
-        follows = _read_follows(follows, report)
+        follows = _read_follows(follows, set(frame["user"].unique()), report)
     return SocialLog(_with_every_user(follows, frame, report), frame, report)
 
 
@@ -108,24 +115,59 @@ def _choose_columns(table: Table, chosen: dict[str, str | None]) -> dict[str, st
     return columns
 
 
+def _credit_authors(posts: pd.DataFrame, post_ids: pd.Series, report: Report) -> None:
+    """Some exports name the post that is reposted, not its author."""
+    reposted = posts["repost_of"].mask(posts["repost_of"].isin(_NOBODY))
+    if reposted.isin(post_ids).any() and not reposted.isin(posts["user"]).any():
+        authors = reposted.map(dict(zip(post_ids, posts["user"], strict=True)))
+        posts["repost_of"] = authors.fillna(posts["repost_of"])
+        report.add("Read the id of a reposted post as its author.")
+
+
 def _times(table: Table, column: str, dayfirst: bool | None) -> pd.Series:
     """Only the order of times matters, so plain numbers stay as they are."""
+    day = table.find("date", "day")
+    if (
+        day not in (None, column)
+        and table.frame[column].head(100).str.fullmatch(r"(\d\d?:\d\d.*)?").all()
+    ):
+        table.report.add(f"{table.name}: joined {day!r} and {column!r}.")
+        table.frame[column] = (table.frame[day] + " " + table.frame[column]).str.strip()
     filled = table.frame[column][~table.frame[column].isin(_NOBODY)]
     if table.numbers(column, errors="coerce").notna().sum() * 2 >= len(filled):
         return table.numbers(column)
     return table.dates(column, dayfirst=dayfirst)
 
 
-def _read_follows(source: Source, report: Report) -> Network:
-    table = read_table(source, known=(*_FOLLOWER, *_FOLLOWED))
-    report.notes += table.report.notes
+def _follows_table(source: Source, users: set[str]) -> Table:
+    if isinstance(source, pd.DataFrame):
+        return table_from_frame(source)
+    known = {*_FOLLOWER, *_FOLLOWED, *_FOLLOWED_BY, *KNOWN_NAMES}
+    grid = read_grid(source, known)
+    if matrix := links_of_matrix(grid):
+        ids = np.array(matrix.ids, dtype=object)
+        ends = pd.DataFrame({"follower": ids[matrix.sources], "followed": ids[matrix.targets]})
+        if matrix.one_way is not None and not matrix.one_way.any():  # symmetric, so listed once
+            ends = pd.concat([ends, ends.set_axis(ends.columns[::-1], axis=1)], ignore_index=True)
+        return Table(grid.name, ends, True, grid.report)
+    return edge_table(grid, users, grid.guess_header(known))
+
+
+def _read_follows(source: Source, users: set[str], report: Report) -> Network:
+    table = _follows_table(source, users)
     if table.frame.shape[1] < 2:
         raise InputError(f"{table.name} needs two columns: the follower and the user followed.")
+    report.notes += table.report.notes
     follower, followed = table.find(*_FOLLOWER), table.find(*_FOLLOWED)
     if follower is None or followed is None:
-        others = (name for name in table.frame.columns if name not in (follower, followed))
-        follower = follower or next(others)
-        followed = followed or next(others)
+        first, second = end_columns(table, LinkOptions())
+        if table.find(*_POST_NAMES["item"], *_POST_NAMES["text"]) in (first, second):
+            raise InputError(
+                f"{table.name} lists posts, not follows. "
+                "It needs two columns: the follower and the user followed."
+            )
+        is_reversed = followed == first or table.find(*_FOLLOWED_BY) == second
+        follower, followed = (second, first) if is_reversed else (first, second)
         report.add(f"{table.name}: took it that {follower!r} follows {followed!r}.")
     pairs = table.frame[[follower, followed]]
     if (incomplete := (pairs == "").any(axis=1)).any():
@@ -175,7 +217,7 @@ def _with_every_user(follows: Network | None, posts: pd.DataFrame, report: Repor
     if len(known) and len(new) == len(users):
         raise InputError(
             f"No user in the posts ({some_of(new, 3)}) is among the follows "
-            f"({some_of(known.ids, 3)}). Name the users in the same way in both."
+            f"({some_of(known.ids, 3)}). Name the users alike in both, or pass user=."
         )
     if len(known) and new:
         report.add(f"Found no follows for {count_of(len(new), 'user')}: {some_of(new)}.")

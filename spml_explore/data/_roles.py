@@ -26,6 +26,7 @@ FEW_VALUES = 12
 MAX_LEVELS = 1000
 _SAMPLE = 2000
 _MOSTLY = 0.9
+_FEW_MARKS = 3  # such as unknown and TBD, however often they stand among numbers or dates
 
 _FROM_ANY_GRAPH_TOOL = re.compile(r"modularity|louvain|leiden|infomap|walktrap|centrality|pagerank")
 _GRAPH_MEASURE = re.compile(
@@ -40,8 +41,11 @@ _DRAWING_BESIDE_A_LAYOUT = {"size", "color", "colour", "shape", "width", "height
 _COLOUR = re.compile(r"#[0-9a-f]{3,8}$|rgba?\(", re.IGNORECASE)
 _PERSONAL_NAME = re.compile(r"(first|last|given|family|middle|sur|fore|nick)name")
 _NAME_WORDS = {"name", "label", "username", "fullname", "email", "mail", "url", "handle"}
-_ID_WORDS = {"id", "uid", "uuid", "guid", "phone", "tel", "unnamed", "isbn"}
-_ID_NAME = re.compile(r"index|key|.*(user|node)id")
+_ID_WORDS = {"id", "uid", "uuid", "guid", "phone", "tel", "unnamed", "isbn", "mobile", "ssn"}
+_ID_NAME = re.compile(
+    r"index|key|.*(user|node)id"
+    r"|(employee|emp|staff|student|member|customer|badge|account)(no|nr|num|number)"
+)
 _CODE_WORDS = {"id", "code", "zip", "postcode", "class", "group", "team", "dept", "department"}
 _WORD = re.compile(r"\w\w+")
 
@@ -133,7 +137,7 @@ def _guess_from_text(column: str, values: pd.Series, siblings: set[str]) -> Gues
     words = [text for text in sample if not looks_numeric(text)]
     strays = sum(counts[text] for text in words)
     if len(sample) > FEW_VALUES:
-        numeric = len(words) == 1 or strays <= (1 - _MOSTLY) * sampled
+        numeric = len(words) <= _FEW_MARKS or strays <= (1 - _MOSTLY) * sampled
     else:  # 1, 2, 3 and "graduate" are categories, but one slip does not spoil a column
         numeric = strays == 0 or (strays == 1 and len(sample) > 3)
     if reason := _why_not_an_attribute(column, len(counts) / filled, numeric, siblings):
@@ -149,9 +153,11 @@ def _guess_from_text(column: str, values: pd.Series, siblings: set[str]) -> Gues
     if numeric and not any(re.fullmatch(r"0\d+", text) for text in sample):
         role, reason = _guess_number(column, values)
         return role, reason + (f"; read as blank: {some_of(words, 3)}" if words else "")
-    if sum(counts[text] for text in sample if looks_like_date(text)) >= _MOSTLY * sampled:
+    undated = [counts[text] for text in sample if not looks_like_date(text)]
+    few_marks = len(undated) <= _FEW_MARKS and len(sample) > FEW_VALUES
+    if few_marks or sum(undated) <= (1 - _MOSTLY) * sampled:
         return _guess_date(values, filled)
-    return _guess_words(counts)
+    return _guess_words(column, counts)
 
 
 def _words_of(column: str) -> set[str]:
@@ -192,6 +198,8 @@ def _guess_number(column: str, values: pd.Series) -> Guess:
     if len(distinct) < 2:
         return "ignore", "it holds fewer than two different numbers"
     span = f"from {distinct[0]:.10g} to {distinct[-1]:.10g}{note}"
+    if distinct[0] in (-9, -99, -999, -9999) and distinct[1] >= 0:
+        span += f"; if {distinct[0]:g} means unknown, empty those cells"
     if set(distinct[:3]) == {0, 1}:
         return "number", "0 or 1"
     if (distinct == np.round(distinct)).all():
@@ -216,17 +224,18 @@ def _guess_date(values: pd.Series, filled: int) -> Guess:
     return "date", f"from {dates.min().date()} to {dates.max().date()}{note}"
 
 
-def _guess_words(counts: dict[str, int]) -> Guess:
+def _guess_words(column: str, counts: dict[str, int]) -> Guess:
     filled, distinct = sum(counts.values()), len(set(map(loose, counts)))
     sample = list(counts)[:_SAMPLE]
     words = [_WORD.findall(text) for text in sample]
-    are_lists = np.mean([bool(re.search(r"\w ?[;|] ?\w", text)) for text in sample]) > 0.3
+    are_lists = _are_lists(sample)
     repeats = 2 * distinct <= filled or (distinct < filled and distinct <= FEW_VALUES)
     are_phrases = np.mean([len(row) for row in words]) >= 1.5 and not any(
         np.mean([bool(test(text)) for text in sample]) > _MOSTLY
         for test in (_looks_like_a_name, re.compile(r"\S+@\S+|https?:\S+|[\W\d]+$").match)
     )
-    if are_lists or (are_phrases and not repeats):
+    are_jobs = bool(_words_of(column) & {"job", "title", "position", "role", "occupation"})
+    if are_lists or ((are_phrases or are_jobs) and not repeats):
         uses = pd.Series([word for row in words for word in {word.casefold() for word in row}])
         if uses.duplicated().any():
             return "text", "lists of words" if are_lists else "free text"
@@ -238,6 +247,15 @@ def _guess_words(counts: dict[str, int]) -> Guess:
             reason += f"; all but the commonest {MAX_LEVELS:,} are read as blank"
         return "category", reason
     return "ignore", "nearly every node has its own value, as with names and ids"
+
+
+def _are_lists(sample: list[str]) -> bool:
+    if np.mean([bool(re.search(r"\w ?[;|] ?\w", text)) for text in sample]) > 0.3:
+        return True
+    # An item of a list may come first or later, unlike the parts of "Paris, France".
+    rows = [re.split(r"\s*,\s*", text) for text in sample if "," in text]
+    firsts, later = {row[0] for row in rows}, {item for row in rows for item in row[1:]}
+    return len(rows) > 0.3 * len(sample) and 2 * len(firsts & later) > len(firsts)
 
 
 def _looks_like_a_name(text: str) -> bool:

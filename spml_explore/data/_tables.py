@@ -1,5 +1,6 @@
 """The one reader of tables. Cells stay text until a caller asks for numbers or dates."""
 
+import re
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 from typing import TypeAlias
@@ -7,7 +8,7 @@ from typing import TypeAlias
 import numpy as np
 import pandas as pd
 
-from ._cells import cells_of_text, cells_of_workbook
+from ._cells import Cells, cells_of_text, cells_of_workbook
 from ._errors import InputError
 from ._files import File, as_text, read_bytes
 from ._layout import Grid, check_row_lengths, find_grid, rows_named, simplified
@@ -108,14 +109,22 @@ def read_table(source: Source, *, header: bool | None = None, known: Collection[
     """
     if isinstance(source, pd.DataFrame):
         return table_from_frame(source)
-    grids = read_grids(*read_bytes(source), known, Report())
-    grid = max(grids, key=lambda grid: (grid.guess_header(known) is True, len(grid.texts) > 1))
-    if len(grids) > 1:
-        others = [other.name for other in grids if other is not grid]
-        grid.report.add(f"Read {grid.name}, and not {some_of(others)}.")
+    grid = read_grid(source, known)
     if header is None:
         header = grid.guess_header(known) is not False
     return table_from_grid(grid, header)
+
+
+def read_grid(file: File, known: Collection[str]) -> Grid:
+    """The table in a text file, or in the sheet that best fits the known column names."""
+    grids = read_grids(*read_bytes(file), known, Report())
+    grid = max(
+        grids, key=lambda g: (g.guess_header(known) is True, len(g.texts) > 1, g.count_known(known))
+    )
+    if len(grids) > 1:
+        others = [other.name for other in grids if other is not grid]
+        grid.report.add(f"Read {grid.name}, and not {some_of(others)}.")
+    return grid
 
 
 def read_grids(name: str, content: bytes, known: Collection[str], report: Report) -> list[Grid]:
@@ -128,10 +137,20 @@ def read_grids(name: str, content: bytes, known: Collection[str], report: Report
         sheets = cells_of_workbook(name, content)
     else:
         sheets = [cells_of_text(name, as_text(name, content, report))]
-    grids = [grid for cells in sheets if (grid := find_grid(cells, known, report))]
+    grids = [grid for cells in sheets if (grid := find_grid(_split(cells), known, report))]
     if not grids:
         raise InputError(f"{name} is empty. Choose a file with rows of data.")
     return grids
+
+
+def _split(cells: Cells) -> Cells:
+    """A spreadsheet that expects another separator puts each line of a CSV file in one cell."""
+    if not cells.texts.size or (cells.texts[:, 1:] != "").any():
+        return cells
+    lines = cells.texts[:, 0]
+    if all(re.search(r"[,;]\S", line) for line in lines if line):
+        return cells_of_text(cells.name, "\n".join(lines))
+    return cells
 
 
 def table_from_grid(grid: Grid, header: bool) -> Table:

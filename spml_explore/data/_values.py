@@ -10,8 +10,12 @@ import pandas as pd
 from ._errors import InputError
 
 _BLANKS = {"", "na", "n/a", "n.a.", "#n/a", "<na>", "nan", "nat", "null", "-", "--", "–", "—", "?"}
+_BLANKS |= {"#value!", "#ref!", "#div/0!", "#name?", "#num!", "#null!", "(blank)", "\\n", "."}
 
-_UNITS = re.compile(r"[$€£¥₹%]|^(?:USD|EUR|GBP|CHF)|(?:USD|EUR|GBP|CHF)$")
+_UNITS = re.compile(
+    r"^(?:[ACR]|US)\$|[$€£¥₹%]|^(?:USD|EUR|GBP|CHF)|(?:USD|EUR|GBP|CHF)$"
+    r"|(?<=\d )(?:kr|zł|years?|yrs?|cm|kg)$"
+)
 _SPACED_THOUSANDS = re.compile(r"(?<=\d)[\s'’](?=\d{3}(?!\d))")
 _NUMBER = {
     decimal: re.compile(
@@ -54,6 +58,14 @@ def loose(text: str) -> str:
     return " ".join(plain.casefold().split()).rstrip(".") or text
 
 
+def loose_id(text: str) -> str:
+    """As ``loose``, and also without the zeros and quotes that programs add to ids or drop."""
+    text = loose(text.removeprefix("=").strip("'\"") or text)
+    if re.fullmatch(r"\d\.\d{18}e\+(0\d|1[0-4])", text):  # numpy.savetxt
+        return cell_text(float(text))
+    return text.lstrip("0") or "0" if text.isdigit() else text
+
+
 def distinct_texts(values: pd.Series) -> tuple[np.ndarray, list[str]]:
     """Each cell's position in a list of the distinct cells, and that list, as stripped text."""
     try:
@@ -69,7 +81,11 @@ def cell_text(value: Any) -> str:
         return value.strip()
     if pd.api.types.is_scalar(value) and pd.isna(value):
         return ""
-    if isinstance(value, float | np.floating) and float(value).is_integer() and abs(value) < 1e16:
+    if (
+        isinstance(value, float | np.floating)
+        and float(value).is_integer()
+        and abs(float(value)) < 1e16
+    ):
         return str(int(value))
     return str(value).removesuffix(" 00:00:00")
 

@@ -4,6 +4,7 @@ import pandas as pd
 import pytest
 
 from spml_explore.data import InputError, Network, SocialLog, read_posts
+from tests.data.uploads import workbook
 
 POSTS = """user,item,time,repost_of,text
 007,x,2024-01-13,,Hello
@@ -90,7 +91,7 @@ def test_follows_are_optional():
         ("user,item\n", FOLLOWS, "a header but no rows"),
         ("who,what\na,x\n", FOLLOWS, "needs a column named user"),
         ("user,item,time\n007,x,2024-01-13\n007,y,soon\n", FOLLOWS, "row 3, time: 'soon'"),
-        (POSTS, "follower,followed\n1,2\n", "Name the users in the same way"),
+        (POSTS, "follower,followed\n1,2\n", "Name the users alike"),
         (POSTS, "follower\n007\n", "needs two columns"),
     ],
 )
@@ -102,3 +103,43 @@ def test_unusable_files_are_refused_by_cause(posts, follows, message):
 def test_a_log_refuses_posts_by_strangers():
     with pytest.raises(InputError, match="lacks: c"):
         SocialLog(Network([[0, 1], [0, 0]], ids="ab"), pd.DataFrame({"user": ["a", "c"]}))
+
+
+SHARES = "user,item\nann,x\nbob,x\ncy,y\n"
+
+
+@pytest.mark.parametrize(
+    "follows",
+    [
+        "ann,bob\nbob,cy\n",
+        "# FromNodeId\tToNodeId\nann\tbob\nbob\tcy\n",
+        "user,followed by\nbob,ann\ncy,bob\n",
+        "account,followers\nbob,ann\ncy,bob\n",
+        "id,follower_id,following_id\n1,ann,bob\n2,bob,cy\n",
+        ",a,b\n0,ann,bob\n1,bob,cy\n",
+        "since,a,b\n2020-01-01,ann,bob\n2020-01-02,bob,cy\n",
+        ",ann,bob,cy\nann,0,1,0\nbob,0,0,1\ncy,0,0,0\n",
+    ],
+)
+def test_follows_are_found_as_links_are(follows):
+    assert arcs(read_posts(upload(SHARES), upload(follows))) == {("ann", "bob"), ("bob", "cy")}
+
+
+def test_a_symmetric_matrix_of_follows_is_mutual():
+    log = read_posts(upload(SHARES), upload(",ann,bob\nann,0,1\nbob,1,0\n"))
+    assert arcs(log) == {("ann", "bob"), ("bob", "ann")}
+
+
+def test_one_workbook_holds_posts_and_follows_but_posts_are_no_follows():
+    shares = [line.split(",") for line in SHARES.split()]
+    book = workbook(Posts=shares, Follows=[["follower", "followed"], ["ann", "bob"]])
+    assert arcs(read_posts(book, book)) == {("ann", "bob")}
+    with pytest.raises(InputError, match="lists posts, not follows"):
+        read_posts(upload(SHARES), upload(SHARES))
+
+
+def test_date_and_time_may_stand_apart_and_a_repost_may_name_the_post():
+    rows = "901,ann,x,2024-01-13,09:30,\n902,bob,x,2024-01-14,08:00,901\n"
+    posts = read_posts(upload("id,user,item,date,time,repost_of\n" + rows)).posts
+    assert posts["time"].tolist() == [pd.Timestamp("2024-01-13 9:30"), pd.Timestamp(2024, 1, 14, 8)]
+    assert posts["repost_of"].iloc[1] == "ann"
