@@ -124,6 +124,10 @@ class Panel(ABC, Generic[S, R]):
         """Show what is being done. Work that was stopped or retired ends inside this call."""
         self._stage.player.report_progress(text, fraction)
 
+    def progress_of(self, text: str) -> Callable[[int, int], None]:
+        """A callback for the library's ``progress=``."""
+        return lambda done, total: self.progress(text, done / total)
+
     def remember(self, slot: str, key: Any, make: Callable[[], T]) -> T:
         """``make()``, or what it gave last time if the slot's key is equal. A slot holds one."""
         if slot not in self._memory or self._memory[slot][0] != key:

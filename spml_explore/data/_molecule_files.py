@@ -127,8 +127,9 @@ def _sdf_fields(block: str) -> dict[str, str]:
     with rdBase.BlockLogs():
         supplier.SetData(block + "\n\n$$$$\n", sanitize=False, removeHs=False)
         molecule = next(supplier, None)
-    names = [] if molecule is None else molecule.GetPropNames()
-    fields = {name: molecule.GetProp(name).strip() for name in names}
+    fields = {}
+    if molecule is not None:
+        fields = {name: molecule.GetProp(name).strip() for name in molecule.GetPropNames()}
     return {"title": block.partition("\n")[0].strip(), **fields}
 
 

@@ -6,6 +6,8 @@ import operator
 from collections.abc import Collection
 from typing import Any
 
+import numpy as np
+
 from ._errors import InputError
 
 
@@ -40,3 +42,12 @@ def check_number(
 def check_choice(value: object, name: str, choices: Collection[str]) -> None:
     if not isinstance(value, str) or value not in choices:
         raise InputError(f"{name} must be one of {', '.join(map(repr, choices))}, not {value!r}.")
+
+
+def as_random_state(random_state: Any) -> Any:
+    """scikit-learn's ``check_random_state``, which also takes a NumPy ``Generator``."""
+    from sklearn.utils import check_random_state
+
+    if isinstance(random_state, np.random.Generator):
+        return np.random.RandomState(random_state.bit_generator)
+    return check_random_state(random_state)

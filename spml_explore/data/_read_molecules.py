@@ -29,7 +29,7 @@ from ._values import is_blank, looks_numeric, loose
 
 
 def read_molecules(
-    source: Source | Sequence[File],
+    file: Source | Sequence[File],
     *,
     label: str | int | None = None,
     smiles: str | int | None = None,
@@ -41,13 +41,13 @@ def read_molecules(
 
     Parameters
     ----------
-    source : a path, an open file or a DataFrame. A TU set is its folder, a zip, or its files.
+    file : a path, an open file or a DataFrame. A TU set is its folder, a zip, or its files.
     label : the column or SDF field of the labels. A record that has none is skipped. By default
         it is one with a name such as "label", or else the only one that has two values.
     smiles, name : the columns of the structures and of their names, found by default.
         Any column may be given by its position, from 0.
     """
-    records = _records(source, smiles)
+    records = _records(file, smiles)
     whole = records.table
     table = replace(whole, frame=whole.frame.drop(columns=records.column or []))
     label_column = _guess_label(table) if label is None else whole.column(label, "label")
@@ -90,20 +90,20 @@ def read_molecules(
     )
 
 
-def _records(source: Source | Sequence[File], smiles: str | int | None) -> Records:
-    if isinstance(source, pd.DataFrame):
-        return smiles_records(table_from_frame(source), smiles)
-    if isinstance(source, list | tuple):
-        if len(source) == 1:
-            return _records(source[0], smiles)
-        files = dict(map(read_bytes, source))
+def _records(file: Source | Sequence[File], smiles: str | int | None) -> Records:
+    if isinstance(file, pd.DataFrame):
+        return smiles_records(table_from_frame(file), smiles)
+    if isinstance(file, list | tuple):
+        if len(file) == 1:
+            return _records(file[0], smiles)
+        files = dict(map(read_bytes, file))
         if not any(map(part_of, files)):
             raise InputError("Choose one file of molecules. Only a TU set comes as several files.")
         return tu_records("The TU set", files)
-    if isinstance(source, str | os.PathLike) and (folder := Path(source).expanduser()).is_dir():
+    if isinstance(file, str | os.PathLike) and (folder := Path(file).expanduser()).is_dir():
         paths = [path for path in sorted(folder.iterdir()) if part_of(path.name)]
         return tu_records(folder.resolve().name, dict(map(read_bytes, paths)))
-    name, content = read_bytes(source)  # type: ignore[arg-type]
+    name, content = read_bytes(file)  # type: ignore[arg-type]
     if part_of(name) in ("graph_indicator", "graph_labels", "node_labels", "edge_labels"):
         raise InputError(f"{name} is one file of a TU set. Choose them all, or their folder.")
     if "A" in map(part_of, files := _tu_files_in_zip(name, content)):

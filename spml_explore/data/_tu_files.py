@@ -62,7 +62,7 @@ def tu_records(name: str, files: Mapping[str, bytes]) -> Records:
         raise InputError(f"{name}: an edge names a node outside 1 to {len(graph_of):,}. Check it.")
     if len(crossing := np.flatnonzero(graph_of[edges[:, 0]] != graph_of[edges[:, 1]])):
         raise InputError(f"{name}: edge {crossing[0] + 1:,} joins two graphs. Check the files.")
-    if loops := np.count_nonzero(edges[:, 0] == edges[:, 1]):
+    if loops := int(np.count_nonzero(edges[:, 0] == edges[:, 1])):
         report.add(f"{name}: left out {count_of(loops, 'edge')} from a node to itself.")
 
     readme = texts.get("readme", "")

@@ -103,7 +103,7 @@ def make_scramble(
     strength: float = 2.0,
     noise: float = 0.0,
     n_useless: int = 0,
-    random_state: Any = None,
+    random_state: Any = 0,
 ) -> Scramble:
     """Draw points in a unit cube, link them by a rule, and scramble their coordinates.
 

@@ -1,5 +1,7 @@
 """A generated social network with planted influencers, passive users and topics."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 from scipy import sparse
@@ -32,7 +34,7 @@ _ROLES = pd.DataFrame(
 ).set_index("role")
 
 
-def make_social_log(*, n_users: int = 300, random_state: int | None = None) -> SocialLog:
+def make_social_log(*, n_users: int = 300, random_state: Any = 0) -> SocialLog:
     """Follows and two months of posts, with links, reposts and text on four topics.
 
     ``follows.attributes`` holds what was planted: each user's ``topic`` and ``role``. Every topic

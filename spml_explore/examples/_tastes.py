@@ -1,5 +1,7 @@
 """Generated viewers with planted tastes."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 
@@ -12,9 +14,7 @@ _SECOND_TASTE = 0.3
 _HIT = 0.03  # what being the best-known film of a genre adds
 
 
-def make_tastes(
-    *, n_users: int = 500, n_items: int = 320, random_state: int | None = None
-) -> Events:
+def make_tastes(*, n_users: int = 500, n_items: int = 320, random_state: Any = 0) -> Events:
     """Viewers who each love one of eight genres and like a second, and the films they view.
 
     A film is called by its genre and its rank in popularity, as in "Western 3", and a viewer by

@@ -25,14 +25,14 @@ def evaluate_followees(
     n_arcs: int = 30,
     n_strangers: int = 10,
     random_state: int | None = 0,
-    progress: Callable[[float], None] | None = None,
+    progress: Callable[[int, int], object] | None = None,
 ) -> pd.DataFrame:
     """Hide a follow, rank again, and count the strangers who outrank the hidden friend.
 
     Topic methods rank as the follower perceives. ``n_arcs`` follows are drawn in each of eight
     ways: from the top or bottom tenth by the friend's followers, by the friend's posts and by the
     pair's distance in topic, and from the mutual and the one-way follows. ``progress`` is told
-    the share of the work that is done.
+    the walks done and their total.
 
     Returns
     -------
@@ -97,7 +97,7 @@ def scores_without(
     arcs: np.ndarray,
     candidates: np.ndarray,
     damping: float,
-    progress: Callable[[float], None] | None = None,
+    progress: Callable[[int, int], object] | None = None,
 ) -> dict[str, np.ndarray]:
     """Each method's scores for row i of ``candidates``, once arc i is removed."""
     scores = {method: np.zeros(candidates.shape) for method in _METHODS}
@@ -111,7 +111,7 @@ def scores_without(
         walk = make_walk(topic, damping)
         for start in range(0, len(arcs), _ARCS_AT_ONCE):
             if progress is not None:
-                progress((done + start / len(arcs)) / len(walks))
+                progress(done * len(arcs) + start, len(walks) * len(arcs))
             part = slice(start, start + _ARCS_AT_ONCE)
             ranks = np.take_along_axis(walk.ranks_without(arcs[part]).T, candidates[part], 1)
             scores[method][part] += ranks if topic is None else ranks * interests[part, topic, None]

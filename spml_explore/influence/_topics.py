@@ -55,12 +55,12 @@ def find_topics(
     stop_words: Iterable[str] | None = None,
     max_iter: int = 15,
     random_state: int | None = None,
-    progress: Callable[[float], None] | None = None,
+    progress: Callable[[int, int], object] | None = None,
 ) -> Topics:
     """Fit scikit-learn's LDA to the posts' text, with one document a user.
 
     Links, @mentions, words under three letters and ``stop_words`` (by default, English ones) are
-    left out. LDA makes ``max_iter`` passes over the users, and tells ``progress`` the share done.
+    left out. LDA makes ``max_iter`` passes over the users; ``progress`` gets (done, total).
     """
     check_number(n_topics, "n_topics", at_least=1, at_most=200, whole=True)
     check_number(max_iter, "max_iter", at_least=1, whole=True)
@@ -95,7 +95,7 @@ def find_topics(
     )
     for done in range(max_iter):
         if progress is not None:
-            progress(done / max_iter)
+            progress(done, max_iter)
         lda.partial_fit(word_counts)
     counts = np.zeros((n, n_topics))
     counts[documents.index] = lda.transform(word_counts) * np.asarray(word_counts.sum(axis=1))

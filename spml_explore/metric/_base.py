@@ -17,7 +17,7 @@ def check_features(estimator: BaseEstimator, X: Any, *, reset: bool) -> Any:
     try:
         X = validate_data(
             estimator,
-            X,
+            np.asarray(X) if isinstance(X, np.matrix) else X,
             reset=reset,
             accept_sparse="csr",
             dtype=[np.float64, np.float32],
@@ -104,6 +104,20 @@ class MetricLearner(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstim
     def _check_rows(self, X: Any) -> Any:
         check_is_fitted(self)
         return check_features(self, X, reset=False)
+
+    def score(self, X: Any, A: Any) -> float:
+        """The mean AUC with which each node ranks its neighbours in A above the other nodes.
+
+        On the graph that was fitted, this flatters the metric: ``evaluate_links`` holds nodes out.
+        """
+        from ._ranking import rank_links, rankable
+
+        X = self._check_rows(X)
+        links = check_links(A, X.shape[0])
+        queries = rankable(links, np.arange(X.shape[0]))
+        return float(
+            rank_links(lambda rows: self.score_links(X[rows], X), links, queries).auc.mean()
+        )
 
     def score_links(self, X_query: Any, X_candidates: Any) -> np.ndarray:
         """−D from each query (a row) to each candidate (a column). Higher is likelier."""

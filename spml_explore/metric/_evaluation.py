@@ -1,13 +1,13 @@
 """Testing a link model on nodes that it has never seen."""
 
 from collections.abc import Callable, Iterable
-from numbers import Integral
 from typing import Any
 
 from joblib import Parallel, delayed
 from sklearn.base import clone
 
 from spml_explore.data import InputError, Network
+from spml_explore.data._options import check_number
 
 from ._baselines import check_baselines
 from ._link_model import LinkModel
@@ -24,6 +24,7 @@ def evaluate_links(
     baselines: Iterable[str] = DEFAULT_BASELINES,
     n_shuffles: int | str = "auto",
     max_queries: int | str | None = "auto",
+    random_state: int = 0,
     n_jobs: int | None = None,
     progress: Callable[[int, int], object] | None = None,
 ) -> LinkEvaluation:
@@ -44,19 +45,23 @@ def evaluate_links(
     max_queries : int, "auto" or None
         The most held-out nodes to test in a split. "auto" tests all of them in a network of up to
         10,000 nodes, and a random sample of at least 200 in a larger one. None tests all.
+    random_state : int
+        The first split's s; the others count up from it.
     n_jobs : int, optional
         How many splits to run at once. ``joblib.parallel_config`` chooses where they run.
     progress : callable, optional
         Called with the number of splits done and their total.
     """
-    if not isinstance(n_splits, Integral) or n_splits < 1:
-        raise InputError(f"n_splits must be a whole number from 1 up, not {n_splits!r}.")
+    check_number(n_splits, "n_splits", at_least=1, whole=True)
+    check_number(random_state, "random_state", at_least=0, whole=True)
     check_shuffles(n_shuffles)
     settings = clone(model) if isinstance(model, LinkModel) else LinkModel(model)
     split_options = {"test_size": test_size, "max_queries": max_queries}
     test_options = {"baselines": check_baselines(baselines), "n_shuffles": n_shuffles}
     outcomes = Parallel(n_jobs, return_as="generator")(
-        delayed(_run_split)(settings, net, split_options | {"split": split}, test_options)
+        delayed(_run_split)(
+            settings, net, split_options | {"split": random_state + split}, test_options
+        )
         for split in range(n_splits)
     )
     results, skipped = [], {}

@@ -9,7 +9,8 @@ import pandas as pd
 from sklearn.metrics import auc, roc_curve
 from sklearn.model_selection import StratifiedKFold
 from sklearn.svm import SVC
-from sklearn.utils import check_random_state
+
+from spml_explore.data._options import as_random_state
 
 from ..data import InputError
 from . import _perceptron
@@ -43,7 +44,7 @@ def evaluate_kernel(
     n_repeats: int = 1,
     n_epochs: int = 10,
     C: float = 10.0,
-    random_state: Any = None,
+    random_state: Any = 0,
 ) -> KernelEvaluation:
     """Score every molecule with a classifier that was trained without it.
 
@@ -62,7 +63,7 @@ def evaluate_kernel(
     _check_options(classes, signs, classifier, n_folds, C)
     check_whole("n_repeats", n_repeats, 1, 1000)
     check_whole("n_epochs", n_epochs, 1, _perceptron.MAX_EPOCHS)
-    random = check_random_state(random_state)
+    random = as_random_state(random_state)
 
     if classifier == "svm" and n_folds is None:  # nothing is random, so all repeats agree
         scores = np.tile(leave_one_out_scores(gram, signs, float(C)), (n_repeats, 1))

@@ -5,8 +5,9 @@ from typing import Any, Self
 import numpy as np
 from numba import njit
 from sklearn.base import BaseEstimator, ClassifierMixin
-from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted, validate_data
+
+from spml_explore.data._options import as_random_state
 
 from ..data import InputError
 from ._labels import check_gram, two_classes
@@ -86,7 +87,7 @@ class VotedPerceptron(ClassifierMixin, BaseEstimator):
         self.n_features_in_ = len(gram)
         order = np.arange(len(gram))
         if self.shuffle:
-            check_random_state(self.random_state).shuffle(order)
+            as_random_state(self.random_state).shuffle(order)
         self.mistakes_, self.votes_ = train(gram, self._signs, order, int(self.n_epochs))
         self.converged_ = bool(self.votes_[-1] > len(gram))
         return self

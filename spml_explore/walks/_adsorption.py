@@ -21,7 +21,7 @@ class Adsorption(BaseEstimator):
     """Give every node the labels at which a walk from it ends.
 
     At each node the walk stops with the node's own label, gives up with a dummy label, or steps
-    back along an arc, chosen by weight. The defaults are the paper's basic method.
+    back along an arc, chosen by weight.
 
     Parameters
     ----------
@@ -29,7 +29,9 @@ class Adsorption(BaseEstimator):
         The probability of stopping at a labelled node of degree 1, if the walk does not give up.
         At 1, labelled nodes keep their labels.
     hub_damping : float
-        The odds of stopping are divided by the node's weighted in-degree to this power.
+        The odds of stopping are divided by the node's weighted in-degree to this power. The
+        paper's basic method has 1, under which walks seldom stop and the commonest label floods
+        a graph that has few.
     dummy : float
         The probability of giving up at each node, which weakens distant labels.
     solver : {"linear", "averaging", "walk"}
@@ -56,7 +58,7 @@ class Adsorption(BaseEstimator):
         self,
         *,
         injection: float = 0.5,
-        hub_damping: float = 1.0,
+        hub_damping: float = 0.0,
         dummy: float = 0.0,
         solver: str = "linear",
         n_walks: int = 1000,

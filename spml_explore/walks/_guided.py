@@ -104,7 +104,7 @@ class GuidedWalk(BaseEstimator):
         deviations = (scores - scores.mean()) / (scores.std() or 1)
         weights.data *= np.exp(self.strength * deviations.clip(-_MOST_DEVIATIONS, _MOST_DEVIATIONS))
         network = Network(weights, ids=net.ids, names=net.names, attributes=net.attributes)
-        self.walk_ = RandomWalk(damping=self.damping).fit(network)
+        self.walk_ = RandomWalk(damping=self.damping).fit(network.adjacency)
         self.model_, self.network_ = model, network
         self._has_links = np.diff(links_of(net.adjacency).indptr) > 0
         return self

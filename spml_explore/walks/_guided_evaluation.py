@@ -32,6 +32,7 @@ def evaluate_guided_walk(
     n_splits: int = 3,
     test_size: float = 0.2,
     max_queries: int = 200,
+    random_state: int = 0,
     progress: Callable[[int, int], None] | None = None,
 ) -> pd.DataFrame:
     """Refit the walk on part of the network, and rank the rest, in two tasks.
@@ -41,7 +42,8 @@ def evaluate_guided_walk(
     that remain. A plain walk knows nothing of a newcomer, so it starts everywhere (PageRank).
 
     Returns a row for each ``task``, ``method`` ("Guided walk", "Plain walk", "Metric") and
-    ``split``, with the mean ``auc`` and ``precision_at_10`` of up to ``max_queries`` nodes.
+    ``split``, with the mean ``auc`` and ``precision_at_10`` of up to ``max_queries`` nodes. The splits'
+    seeds count up from ``random_state``.
     """
     check_network(net)
     if isinstance(walk.model, FrozenEstimator):
@@ -49,8 +51,11 @@ def evaluate_guided_walk(
     check_number(n_splits, "n_splits", at_least=1, whole=True)
     check_number(test_size, "test_size", above=0, below=1)
     check_number(max_queries, "max_queries", at_least=1, whole=True)
+    check_number(random_state, "random_state", at_least=0, whole=True)
     tasks = {"hidden links": _hidden_links, "newcomers": _newcomers}
-    trials = [(task, split) for task in tasks for split in range(n_splits)]
+    trials = [
+        (task, split) for task in tasks for split in range(random_state, random_state + n_splits)
+    ]
     rows = []
     for done, (task, split) in enumerate(trials):
         if progress is not None:
@@ -78,12 +83,12 @@ def _hidden_links(
     hidden.eliminate_zeros()
     seen = _with_links(net, net.adjacency - net.adjacency * hidden)
     model = walk.fit(seen).model_
-    plain = RandomWalk(damping=walk.damping).fit(seen)
+    plain = RandomWalk(damping=walk.damping).fit(seen.adjacency)
     for queries in _in_blocks(rng.permutation(np.flatnonzero(hidden.sum(axis=1)))[:max_queries]):
         allowed = seen.adjacency[queries].toarray() == 0
         allowed[np.arange(queries.size), queries] = False
         methods = {
-            "Guided walk": walk.walk_.proximity([walk.seeds(query) for query in queries]),
+            "Guided walk": walk.walk_.proximity([walk.seeds(net.ids[query]) for query in queries]),
             "Plain walk": plain.proximity(queries),
             "Metric": model._scorer.scores(model._prepared.take(queries), model._prepared),
         }
@@ -99,7 +104,7 @@ def _newcomers(
     model: LinkModel = walk.fit(seen).model_
     everyone = model._scorer.prepare(model._encoding.encode(net))
     anywhere = dict.fromkeys(range(known.size), 1)
-    popularity = RandomWalk(damping=walk.damping).fit(seen).proximity(anywhere)
+    popularity = RandomWalk(damping=walk.damping).fit(seen.adjacency).proximity(anywhere)
     for queries in _in_blocks(held_out[links.sum(axis=1)[held_out] > 0][:max_queries]):
         nearness = model._scorer.scores(everyone.take(queries), model._prepared)
         methods = {

@@ -29,6 +29,7 @@ SOLVERS = {
     "bb_lin": "BB_LIN",
 }
 _FOR_DIRECTED_GRAPHS = ("auto", "on_the_fly", "precompute")
+_MAX_ITER = 10_000
 _QUALITY_SEEDS = 100
 _SCORES_AT_ONCE = 2_000_000
 
@@ -55,8 +56,9 @@ class RandomWalk(BaseEstimator):
         The parts of "blk" and "b_lin". A number of parts is cut by METIS; "auto" is √n / 4.
     tol : float
         The largest L1 error that an iterative solver may leave in a query's scores.
-    max_iter : int
-        Iteration stops here, with a ``ConvergenceWarning``.
+    max_iter : int, optional
+        Iteration stops here, or else at 10,000, with a ``ConvergenceWarning``. Given one, "auto"
+        always iterates; otherwise it factorises the matrix where that pays.
     max_gigabytes : float
         A solver or a batch that would need more memory is refused before it allocates.
     random_state : int or None
@@ -77,7 +79,7 @@ class RandomWalk(BaseEstimator):
         rank: int = 100,
         partitions: Any = "auto",
         tol: float = 1e-8,
-        max_iter: int = 10_000,
+        max_iter: int | None = None,
         max_gigabytes: float = 2.0,
         random_state: Any = 0,
     ) -> None:
@@ -96,13 +98,14 @@ class RandomWalk(BaseEstimator):
         check_choice(self.solver, "solver", SOLVERS)
         check_number(self.rank, "rank", at_least=1, whole=True)
         check_number(self.tol, "tol", above=0)
-        check_number(self.max_iter, "max_iter", at_least=1, whole=True)
+        max_iter = _MAX_ITER if self.max_iter is None else self.max_iter
+        check_number(max_iter, "max_iter", at_least=1, whole=True)
         check_number(self.max_gigabytes, "max_gigabytes", above=0)
         network = A if isinstance(A, Network) else None
         weights = check_weights(A if network is None else network.adjacency)
         if weights.shape[0] == 0:
             raise InputError("The graph has no nodes to walk on.")
-        problem = exact.Problem(weights, self.damping, self.tol, self.max_iter, self.max_gigabytes)
+        problem = exact.Problem(weights, self.damping, self.tol, max_iter, self.max_gigabytes)
         self._solver = self._new_solver(problem)
         self._problem, self._network = problem, network
         self.n_nodes_, self.nbytes_ = problem.n, self._solver.nbytes
@@ -146,7 +149,9 @@ class RandomWalk(BaseEstimator):
         check_number(k, "k", at_least=1, whole=True)
         restarts = self._restarts([] if seeds is None else seeds)
         if seeds is None:
-            restarts = self._restarts(sample_seeds(self._problem.weights, _QUALITY_SEEDS))
+            restarts = restart_rows(
+                sample_seeds(self._problem.weights, _QUALITY_SEEDS), self.n_nodes_, None
+            )
         reference, shares = exact.fastest_exact(self._problem), []
         for block in _blocks(restarts):
             found, truth = (self._scores(block, solver)[0] for solver in (self._solver, reference))
@@ -177,7 +182,7 @@ class RandomWalk(BaseEstimator):
                 return approximate.BLin(problem, self._parts(problem, rng), self.rank, rng)
             case "nb_lin":
                 return approximate.NbLin(problem, self.rank, rng)
-        return exact.fastest_exact(problem)
+        return exact.fastest_exact(problem) if self.max_iter is None else exact.Iteration(problem)
 
     def _parts(self, problem: exact.Problem, rng: np.random.Generator) -> np.ndarray:
         if np.ndim(self.partitions) > 0:

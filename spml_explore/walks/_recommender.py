@@ -164,9 +164,12 @@ class AdsorptionRecommender(BaseEstimator):
         if (user is None) == (viewed is None) or np.ndim(user) > 0:
             raise InputError("Give either one user or the items viewed by a newcomer.")
         if viewed is None:
+            _refuse_ambiguous(user, self.users_, "user")
             owner = self._find_users(user)
             return self.views_[owner], int(owner[0])
-        items = _find(viewed if isinstance(viewed, str) else list(viewed), self.items_, "item")
+        wanted = viewed if isinstance(viewed, str) else list(viewed)
+        _refuse_ambiguous(wanted, self.items_, "item")
+        items = _find(wanted, self.items_, "item")
         history = np.zeros((1, len(self.items_)))
         history[0, items] = 1
         return sparse.csr_array(history), -1
@@ -174,6 +177,14 @@ class AdsorptionRecommender(BaseEstimator):
     def _find_users(self, users: Any) -> np.ndarray:
         check_is_fitted(self)
         return _find(users, self.users_, "user")
+
+
+def _refuse_ambiguous(wanted: Any, names: pd.Index, noun: str) -> None:
+    for key in np.ravel(wanted).tolist():
+        if isinstance(key, int) and str(key) in names and names.get_loc(str(key)) != key:
+            raise InputError(
+                f"{key} could be a position or the {noun} {str(key)!r}. Give the name as text."
+            )
 
 
 def _find(wanted: Any, names: pd.Index, noun: str) -> np.ndarray:

@@ -61,7 +61,7 @@ def evaluate_recommendations(
     baselines: Iterable[str] = tuple(BASELINES),
     max_users: int | None = 2000,
     random_state: int | None = 0,
-    progress: Callable[[float], None] | None = None,
+    progress: Callable[[int, int], object] | None = None,
 ) -> RecommendationEvaluation:
     """Fit on the earlier views, recommend, and count the hits among the later ones.
 
@@ -81,7 +81,7 @@ def evaluate_recommendations(
     max_users : int or None
         Score a random sample of this many users, if there are more. All are fitted.
     progress : callable, optional
-        Called now and then with the share of the work that is done.
+        Called now and then with the batches done and their total.
     """
     check_number(k, "k", at_least=1, whole=True)
     check_number(max_k, "max_k", at_least=1, at_most=1000, whole=True)
@@ -103,7 +103,7 @@ def evaluate_recommendations(
     ranked = {name: np.full((len(users), depth), -1) for name in rankers}
     for done, (name, part) in enumerate(product(rankers, parts)):
         if progress is not None:
-            progress(done / (len(rankers) * len(parts)))
+            progress(done, len(rankers) * len(parts))
         best = rankers[name](users[part], k=depth)
         ranked[name][part, : best.shape[1]] = best
 

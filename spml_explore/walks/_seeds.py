@@ -56,6 +56,11 @@ def _position(seed: Any, n: int, network: Network | None) -> int:
     if isinstance(seed, str) and network is not None:
         return network.index_of(seed)
     if isinstance(seed, Integral) and not isinstance(seed, bool) and 0 <= int(seed) < n:
+        if network is not None and network._positions.get(str(seed), seed) != seed:
+            raise InputError(
+                f"The seed {seed} could be a position or the node {str(seed)!r}. Give the id as "
+                "text, or fit on the network's adjacency to use positions."
+            )
         return int(seed)
     by_name = "an id or a name" if network is not None else "fit on a Network to use names"
     raise InputError(

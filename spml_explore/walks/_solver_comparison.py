@@ -34,7 +34,8 @@ def compare_solvers(
     blanks, and its reason in ``note``. ``progress`` is called with the fits done and their total.
     """
     exact = RandomWalk(damping=damping).fit(A)
-    seeds = sample_seeds(exact._problem.weights, _QUALITY_SEEDS)
+    A = exact._problem.weights
+    seeds = sample_seeds(A, _QUALITY_SEEDS)
     if seeds.size == 0:
         raise InputError("The graph has no links, so there is nothing to compare.")
     n = exact.n_nodes_

@@ -9,6 +9,7 @@ from scipy import optimize, sparse
 from sklearn.base import clone
 from sklearn.decomposition import PCA
 from sklearn.exceptions import ConvergenceWarning, NotFittedError
+from sklearn.metrics import roc_auc_score
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 
@@ -222,9 +223,18 @@ def test_a_star_fits_even_with_constant_features(metric, n_nodes):
 
 def test_grid_search_is_pointed_to_evaluate_links():
     X, A = planted()
-    search = GridSearchCV(quick(), {"prior": [0]}, scoring=lambda *_: 0, error_score="raise")
-    with pytest.raises(InputError, match="evaluate_links"):
+    search = GridSearchCV(quick(), {"prior": [0]})
+    with pytest.raises(ValueError, match="use evaluate_links"):
         search.fit(X, dense(A))
+
+
+def test_score_is_the_mean_auc_of_the_nodes():
+    X, A = planted()
+    model, linked = quick().fit(X, A), dense(A) > 0
+    scores, others = model.score_links(X, X), ~np.eye(len(linked), dtype=bool)
+    nodes = np.flatnonzero(linked.any(axis=1))
+    aucs = [roc_auc_score(linked[i, others[i]], scores[i, others[i]]) for i in nodes]
+    assert model.score(X, A) == pytest.approx(np.mean(aucs))
 
 
 def test_too_few_steps_warn():

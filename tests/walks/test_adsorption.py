@@ -64,9 +64,11 @@ def test_the_three_views_agree(directed, options):
 
 
 @pytest.mark.parametrize("seed", range(3))
-def test_defaults_are_the_limit_of_the_basic_method(seed):
+def test_damping_hubs_fully_is_the_limit_of_the_basic_method(seed):
     A, y = random_case(seed, directed=False)
-    assert_allclose(Adsorption().fit(A, y).label_distributions_, with_shadow_nodes(A, y), atol=1e-7)
+    assert_allclose(
+        Adsorption(hub_damping=1).fit(A, y).label_distributions_, with_shadow_nodes(A, y), atol=1e-7
+    )
 
 
 def test_own_labels_without_damping_give_random_walk_with_restart():
@@ -126,3 +128,10 @@ def test_bad_input_is_refused(options, y, message):
 def test_too_many_labels_are_refused_before_allocating():
     with pytest.raises(InputError, match="AdsorptionRecommender"):
         Adsorption().fit(sparse.eye_array(20_000), np.arange(20_000))
+
+
+def test_by_default_the_commoner_label_does_not_flood_the_graph():
+    club = nx.karate_club_graph()
+    y = ["Mr. Hi", *[None] * 31, "Officer", "Officer"]
+    found = Adsorption().fit(nx.to_scipy_sparse_array(club, weight=None), y).transduction_
+    assert sum(found[node] == side for node, side in club.nodes("club")) >= 31

@@ -113,7 +113,7 @@ def test_the_other_solvers_refuse_a_directed_graph(solver):
 def test_padding_with_isolated_nodes_changes_nothing(walk_with, solver, n):
     edge = sparse.coo_array(([1, 1], ([0, 1], [1, 0])), shape=(n, n))
     assert walk_with(solver).fit(edge).proximity(0)[0] == pytest.approx(20 / 37, abs=1e-8)
-    if solver in ("iteration", "on_the_fly"):
+    if solver != "bb_lin":
         with pytest.warns(ConvergenceWarning, match="max_iter"):
             _, info = walk_with(solver, max_iter=1).fit(edge).proximity(0, return_info=True)
         assert (info["n_iter"], info["converged"]) == (1, False)
@@ -224,3 +224,11 @@ def test_the_comparison_varies_what_each_solver_takes_and_explains_refusals():
     low, full = by_solver.loc["NB_LIN", "quality"]
     assert low < 0.95 < full
     assert "bipartite" in by_solver.loc["BB_LIN", "note"]
+
+
+def test_a_number_that_could_be_an_id_or_a_position_is_refused():
+    walk = RandomWalk().fit(Network.from_networkx(nx.Graph([(1, 2), (2, 3), (3, 4)])))
+    with pytest.raises(InputError, match="could be a position or the node '1'"):
+        walk.closest(1)
+    assert walk.closest("1")["node"].tolist() == ["2", "3", "4"]
+    assert walk.quality() == pytest.approx(1)

@@ -9,7 +9,7 @@ from scipy import sparse
 from sklearn.base import clone
 from sklearn.exceptions import ConvergenceWarning
 
-from spml_explore.data import Events, InputError, load_dataset
+from spml_explore.data import Events, InputError, load_dataset, read_events
 from spml_explore.examples import make_tastes
 from spml_explore.walks import Adsorption, AdsorptionRecommender, evaluate_recommendations
 from spml_explore.walks._popularity import BASELINES
@@ -208,3 +208,11 @@ def test_movielens(data_folder):
     )
     precision = result.scores["precision"]
     assert precision["Adsorption"] > max(0.22, precision["Local popularity"])
+
+
+def test_a_number_that_could_be_a_name_or_a_position_is_refused():
+    views = pd.DataFrame({"user": [1, 1, 2, 2], "item": list("abbc"), "time": range(4)})
+    model = AdsorptionRecommender().fit(read_events(views))
+    with pytest.raises(InputError, match="could be a position or the user '1'"):
+        model.suggest(1)
+    assert model.suggest("1")["item"].tolist() == ["c"]

@@ -1,7 +1,6 @@
 """The Influence tab: who is heeded, overall and on each topic."""
 
 from collections.abc import Callable, Iterator
-from functools import partial
 from textwrap import shorten
 from typing import Any
 
@@ -52,7 +51,7 @@ class InfluencePanel(Panel[InfluenceSettings, Frame | Study]):
                 social,
                 n_topics=settings.n_topics,
                 random_state=settings.seed,
-                progress=partial(self.progress, "Finding topics"),
+                progress=self.progress_of("Finding topics"),
             ),
         )
         yield from _topics_view.studies(social, topics, settings, self.progress)

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
-from functools import partial
 from typing import Any
 
 import pandas as pd
@@ -60,7 +59,9 @@ def studies(
     yield study
     try:
         followees = influence.evaluate_followees(
-            *inputs, damping=settings.damping, progress=partial(progress, "Hiding follows")
+            *inputs,
+            damping=settings.damping,
+            progress=lambda done, total: progress("Hiding follows", done / total),
         )
     except data.InputError:
         followees = "There are too few users for this experiment."

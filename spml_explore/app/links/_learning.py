@@ -105,7 +105,7 @@ def _usable_trials(recipe: Recipe) -> Iterator[tuple[int, "metric.LinkTrial"]]:
     refusals = []
     for split in range(recipe.n_splits):
         try:
-            trial = metric.LinkTrial(recipe.build(), recipe.net, split=split)
+            trial = metric.LinkTrial(recipe.build(), recipe.net, split=recipe.seed + split)
         except InputError as refusal:
             refusals.append(refusal)
         else:

@@ -98,7 +98,7 @@ class LinksPanel(Panel[LinksSettings, Frame | Comparison]):
             recipes = result.recipes
             parts = [
                 f"{self._loading_code(settings, name)}\n"
-                f"result = evaluate_links({recipe.code()}, net, n_splits={recipe.n_splits})\n"
+                f"model = {recipe.code()}\nresult = {recipe.evaluation_code(recipe.n_splits)}\n"
                 'print(f"AUC {result.auc:.3f}, against {result.baseline_auc:.3f}")'
                 for name, recipe in recipes.items()
             ]
@@ -185,7 +185,8 @@ class LinksPanel(Panel[LinksSettings, Frame | Comparison]):
             recipe.build(),
             recipe.net,
             n_splits=recipe.n_splits,
-            progress=lambda done, total: self.progress(doing, done / total),
+            random_state=recipe.seed,
+            progress=self.progress_of(doing),
         )
 
     def _whole_model(self, recipe: Recipe) -> "LinkModel":

@@ -86,6 +86,10 @@ class Recipe:
         roles = f", roles={self.roles!r}" if self.roles else ""
         return f"LinkModel({estimator}{roles}, random_state={self.seed})"
 
+    def evaluation_code(self, n_splits: int, **options: Any) -> str:
+        options = {"n_splits": n_splits, **options, "random_state": self.seed}
+        return call("evaluate_links", "model", "net", **options)
+
 
 def _count_features(net: Network, roles: dict[str, str]) -> int:
     if net.features is not None:

@@ -102,14 +102,14 @@ def draw_learning(settings: LinksSettings, frame: Frame, node: str) -> dict[str,
 def learning_code(frame: Frame) -> str:
     if not frame.splits_done:
         return (
-            f"trial = LinkTrial(model, net, split={frame.split})\n"
+            f"trial = LinkTrial(model, net, split={frame.recipe.seed + frame.split})\n"
             f"result = trial.partial_fit({frame.history[-1].step}).evaluate()\n"
             'print(f"AUC {result.auc:.2f}, against {result.baseline_auc:.2f} for plain distance")'
         )
     baselines = ["euclidean", "degree", "svm", *frame.rivals]
-    options = f", baselines={baselines}" if frame.rivals else ""
+    options = {"baselines": baselines} if frame.rivals else {}
     return (
-        f"result = evaluate_links(model, net, n_splits={frame.splits_done}{options})\n"
+        f"result = {frame.recipe.evaluation_code(frame.splits_done, **options)}\n"
         "print(result.headline)  # the tables are result.scores, .roc and .importance"
     )
 

@@ -88,7 +88,7 @@ class RecommendPanel(Panel[RecommendSettings, Advice]):
                 events,
                 split=settings.split,
                 max_users=advice.max_users,
-                progress=lambda done: self.progress("Testing on later views", done),
+                progress=self.progress_of("Testing on later views"),
                 **options,
             )
 

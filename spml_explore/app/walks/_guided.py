@@ -63,7 +63,7 @@ class Guided:
         else:
             seed = self.net.index_of(start)
             name, best = start, ranking_of(self.net, scores, seed).head(_ROWS)
-            plain = ranking_of(self.net, self.plain.proximity(seed), seed)["rank"]
+            plain = ranking_of(self.net, self.plain.proximity(start), seed)["rank"]
             best.insert(2, "plain", plain.reindex(best.index).astype("Int64"))
             note = "Beside each one's rank in the plain walk."
         layout = plots.layout_around(self.net, scores, max_nodes=_MOST_NODES_DRAWN)

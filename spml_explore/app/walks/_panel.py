@@ -79,13 +79,13 @@ class WalksPanel(Panel[WalkSettings, Result]):
             yield from self._guide(settings, net, walk)
             return
         seed = usual_seed(net, settings.node)
-        limit = walk.proximity(seed)
+        limit = walk.proximity(net.ids[seed])
         # A graph that is drawn whole keeps its layout, so the eye can follow a change of seed.
         around = (seed, settings.damping) if len(net) > _MOST_NODES_DRAWN else None
         lay_out = partial(layout_around, net, limit, max_nodes=_MOST_NODES_DRAWN)
         layout = self.remember("layout", (net, around), lay_out)
         yield from Spread(net, seed, limit, hops_from(net, seed), layout, limit).frames(
-            walk.spread(seed)
+            walk.spread(net.ids[seed])
         )
 
     def pace(self, settings: WalkSettings) -> float:
@@ -132,8 +132,7 @@ class WalksPanel(Panel[WalkSettings, Result]):
         untested = Guided(net, self.remember("guided", key, fit), plain, roles)
         yield untested
 
-        def report(done: int, total: int) -> None:
-            self.progress("Testing on held-out links", done / total)
+        report = self.progress_of("Testing on held-out links")
 
         def test() -> Guided:
             try:
