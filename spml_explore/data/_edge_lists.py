@@ -35,7 +35,8 @@ def edge_table(grid: Grid, node_cells: set[str] | None, header: bool | None) -> 
         elif header is None and not len(body):
             header = len(first) > 2
         elif header is None:
-            header = _lone_pairs_are_rare(body[:_SAMPLE_ROWS, :2])
+            ends = body[:_SAMPLE_ROWS, :2]
+            header = _lone_pairs_are_rare(ends) or _is_spelled_unlike(first[:2], ends)
         if header:
             grid.report.add(f"{grid.name}: read {some_of(filter(None, first))} as the header.")
     return table_from_grid(grid, header)
@@ -48,6 +49,14 @@ def _lone_pairs_are_rare(ends: np.ndarray) -> bool:
     codes = pd.factorize(ends.ravel())[0]
     lone = (np.bincount(codes)[codes] == 1).reshape(ends.shape).all(axis=1)
     return bool(lone.mean() < 0.02)
+
+
+def _is_spelled_unlike(first: np.ndarray, ends: np.ndarray) -> bool:
+    """Every id below holds a digit, say, and neither name in the first row does."""
+    return len(ends) > 1 and any(
+        not re.search(mark, "".join(first)) and all(re.search(mark, end) for end in ends.flat)
+        for mark in (r"\d", " ", "@")
+    )
 
 
 def links_of_table(table: Table, options: LinkOptions) -> Links:

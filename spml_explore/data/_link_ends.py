@@ -38,6 +38,7 @@ _END_PAIRS = [
 WEIGHT_NAMES = ("weight", "weights", "strength", "value", "duration", "count", "frequency")
 KNOWN_NAMES = {*(name for pair in _END_PAIRS for name in pair), *WEIGHT_NAMES}
 
+_AMOUNTS = {*WEIGHT_NAMES, "n", "freq", "times", "rating", "score", "amount"}
 _SAMPLE_ROWS = 20_000
 _MUCH = 0.25  # of two columns' values, to be in both
 
@@ -87,7 +88,7 @@ def _ends_without_header(table: Table) -> tuple[str, str]:
     if sample[first].str.fullmatch(r"[0-9]{1,18}").all():
         # Weights may equal ids by chance, so numbers need more evidence.
         in_order = sample[first].map(int).is_monotonic_increasing
-        varied = sample[rest[0]].nunique() > 10
+        varied = min(sample[second].nunique(), sample[rest[0]].nunique()) > 10
         if in_order and varied and _overlap(sample, second, rest[0]) >= 2 * _MUCH:
             return second, rest[0]
     if looks_numeric(sample[second].iloc[0]):
@@ -108,7 +109,7 @@ def _columns_sharing_nodes(table: Table) -> tuple[str, str]:
     likely = [
         column
         for column in sample.columns
-        if simplified(column) not in WEIGHT_NAMES and not _numbers_the_rows(sample[column])
+        if simplified(column) not in _AMOUNTS and not _numbers_the_rows(sample[column])
     ]
     if (
         len(likely) > 2

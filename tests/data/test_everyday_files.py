@@ -255,3 +255,12 @@ def test_a_column_that_restates_the_links_is_pointed_out():
     assert (net.n_links, list(net.attributes)) == (N - 1, ["Team", "Manager"])
     assert "Manager names a node that each node links to" in str(net.report)
     assert "names a node" not in str(read(links(CODES), staff).report)
+
+
+def test_a_header_above_few_links_shows_in_its_spelling():
+    assert read("who,whom\np1,p2\np3,p4\n").ids == ["p1", "p2", "p3", "p4"]
+
+
+def test_a_rating_is_no_end_although_it_resembles_the_ids():
+    net = read("user,film,rating\n101,1,2\n101,2,1\n205,1,3\n")
+    assert links_in(net) == {"1 101": 2, "101 2": 1, "1 205": 3}
