@@ -16,7 +16,10 @@ from benchmarks._measure import print_table
 from tests.browser.session import App, chromium, serving
 
 FRAME_SECONDS = 3
+N_RUNS = 5
 
+IS_LEARNING = """!document.querySelector(".spml-stale") &&
+  /^Step [1-9]/.test(document.querySelector(".spml-step").innerText)"""
 COUNT_FRAMES = """async ([cards, seconds]) => {
   const counts = cards.map(() => 0);
   const figures = cards.map((card) => document.querySelector(`[data-card=${card}] .spml-figure`));
@@ -24,12 +27,18 @@ COUNT_FRAMES = """async ([cards, seconds]) => {
   await new Promise((done) => setTimeout(done, 1000 * seconds));
   return Math.min(...counts) / seconds;
 }"""
+# From the click until the page shows Play and the last figure has been redrawn.
 TIME_PAUSE = """async () => {
-  const start = performance.now();
-  document.querySelector("[aria-label=Pause]").click();
-  const page = document.querySelector(".spml-page");
+  const [page, start] = [document.querySelector(".spml-page"), performance.now()];
+  const play = page.querySelector("[aria-label=Play]");
+  let last = start;
+  const note = () => (last = performance.now());
+  page.querySelectorAll(".js-plotly-plot").forEach((figure) => figure.on("plotly_react", note));
+  page.querySelector("[aria-label=Pause]").click();
+  while (play.hidden) await new Promise(requestAnimationFrame);
+  note();
   while (page.dataset.state !== "idle") await new Promise(requestAnimationFrame);
-  return (performance.now() - start) / 1000;
+  return (last - start) / 1000;
 }"""
 
 
@@ -71,22 +80,25 @@ def first_figure_rows(browser):
 
 
 def live_rows(app, title, cards):
-    """Measure a run that has just been started, and is still computing."""
-    app.page.wait_for_function("/^Step [1-9]/.test(document.querySelector('.spml-step').innerText)")
-    app.page.wait_for_selector(".spml-page:not(.spml-stale)")
-    rate = app.page.evaluate(COUNT_FRAMES, [cards, FRAME_SECONDS])
-    yield f"{title}, frames a second", f"{rate:.1f}"
-    assert app.page.get_by_label("Pause").is_visible(), "the run ended while it was being measured"
-    yield f"{title}, Pause", f"{app.page.evaluate(TIME_PAUSE):.2f} s"
+    """Measure runs that are still computing. A new seed starts each."""
+    rates, pauses = [], []
+    for seed in range(1, 1 + N_RUNS):
+        app.press("Reset").set("seed", seed, wait=False)
+        app.page.wait_for_function(IS_LEARNING)
+        rates.append(app.page.evaluate(COUNT_FRAMES, [cards, FRAME_SECONDS]))
+        assert app.page.get_by_label("Pause").is_visible(), "the run ended too soon to be measured"
+        pauses.append(app.page.evaluate(TIME_PAUSE))
+    yield f"{title}, frames a second", f"{statistics.median(rates):.1f} (least {min(rates):.1f})"
+    yield f"{title}, Pause", f"{statistics.median(pauses):.2f} s (most {max(pauses):.2f})"
 
 
 def rows(browser):
     yield from first_figure_rows(browser)
     with serving() as server:
         app = App(browser, server.address).open()
-        app.set("solver", "stochastic", wait=False)
+        app.set("solver", "stochastic")
         yield from live_rows(app, "Unscramble's recovered view", ["recovered"])
-        app.tab("Links").press("Reset").set("network", "harvard", wait=False)
+        app.tab("Links").set("network", "harvard")
         yield from live_rows(app, "Harvard's ROC and bars", ["roc", "importance"])
         app.press("Play")
         (kernel,) = psutil.Process(server.pid).children()

@@ -11,7 +11,7 @@ import traitlets
 from spml_explore import app
 from spml_explore.data import InputError
 
-from ._page import static_text
+from ._page import prepare_plotly, static_text
 from ._panel import Panel
 from ._share import decode_settings, read_query
 from ._worker import in_worker
@@ -53,8 +53,9 @@ class Dashboard:
         self.widget.add_class("spml-dashboard")
 
     def _repr_mimebundle_(self, **options: Any) -> Any:
-        # Start now, so that the first result is computed while the browser is still loading.
-        self.panels[self._bar.active]._stage.player.open()
+        # Get the first result ready while the browser is loading, and play once it is watching.
+        self.panels[self._bar.active]._stage.player.open(first_result_only=True)
+        prepare_plotly()
         return self.widget._repr_mimebundle_(**options)
 
     @staticmethod

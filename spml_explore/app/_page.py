@@ -3,6 +3,7 @@
 import asyncio
 import gzip
 import re
+import threading
 from collections.abc import Callable
 from functools import cache
 from importlib import resources
@@ -29,6 +30,11 @@ def static_text(*names: str) -> str:
 def _packed_plotly() -> bytes:
     script = resources.files("plotly") / "package_data" / "plotly.min.js"
     return gzip.compress(script.read_bytes(), compresslevel=3)
+
+
+def prepare_plotly() -> None:
+    """Pack plotly.js in the background, before the browser asks for it."""
+    threading.Thread(target=_packed_plotly, daemon=True).start()
 
 
 class Page(anywidget.AnyWidget):

@@ -59,7 +59,8 @@ class Player:
         self._script, self._stage, self._fallback = script, stage, fallback
         self._task: asyncio.Task[None] | None = None
         self._errands: list[tuple[Callable[[], Any], Callable[[Any], None]]] = []
-        self._is_open = False
+        self._is_open = self._stops_at_first = False
+        self._drawn_position = 0  # of the result being drawn, or else last drawn
         self._is_step_unwanted = self._is_on_errand = False
         self._is_settled = False  # whether the lagging cards show the same scene as the rest
         self._settled_at = self._ticked_at = self._reported_at = 0.0
@@ -76,8 +77,9 @@ class Player:
     def is_stale(self) -> bool:
         return self.shown is None or self.shown.run is not self.wanted.run
 
-    def open(self) -> None:
-        self._is_open = True
+    def open(self, *, first_result_only: bool = False) -> None:
+        self._is_open, self._stops_at_first = True, first_result_only
+        self._ticked_at = time.monotonic()
         self._wake()
 
     async def until_idle(self) -> None:
@@ -107,7 +109,7 @@ class Player:
         self._wake()
 
     def pause(self) -> None:
-        self.seek(self._position())
+        self.seek(0 if self.is_stale else self._drawn_position)
 
     def step(self) -> None:
         self.seek(self._position() + 1)
@@ -123,7 +125,7 @@ class Player:
         if self.is_stale and self.shown is not None:
             self.wanted = self.shown
         self.is_stopped = not self.wanted.run.is_finished
-        self.pause()
+        self.seek(self._position())
 
     def send_on_errand(self, work: Callable[[], T], deliver: Callable[[T], None]) -> None:
         """Do one-off work, such as building a download, between the steps of the run."""
@@ -161,7 +163,7 @@ class Player:
         self._stage.show_state()
 
     async def _work(self) -> None:
-        while self._is_open:
+        while self._is_open and not (self._stops_at_first and self.shown):
             scene, self._is_step_unwanted = self.wanted, False
             try:
                 if not await self._take_step(scene):
@@ -215,6 +217,7 @@ class Player:
             and self._stage.view_of(scene.settings).transport is not None
             and time.monotonic() - self._settled_at < LAG_SECONDS
         )
+        self._drawn_position = scene.position
         rendered = await in_worker(self._stage.render, scene.settings, scene.result, skip_lagging)
         if replace(self.wanted, position=scene.position) == scene:
             if self.is_stale:

@@ -4,8 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Unpack
 
-from spml_explore import examples
-from spml_explore.data import list_datasets, load_dataset
+from spml_explore import data, examples
 
 from ._scripts import assignment
 from ._settings import Control, Placement, declare, one_of
@@ -30,7 +29,7 @@ class SourceControl(Control):
     def load(self, name: str) -> Any:
         if example := self.offline.get(name):
             return getattr(examples, example.function)(**example.arguments)
-        return load_dataset(name)
+        return data.load_dataset(name)
 
     def python(self, name: str, variable: str) -> str:
         if example := self.offline.get(name):
@@ -42,7 +41,7 @@ def source(
     label: str, offline: Mapping[str, Example], datasets: Sequence[str], **where: Unpack[Placement]
 ) -> Any:
     """A picker that opens on the first offline example and shows each set's source and terms."""
-    catalogue = {dataset.name: dataset for dataset in list_datasets()}
+    catalogue = {dataset.name: dataset for dataset in data.list_datasets()}
     options = [
         {"value": name, "label": example.label, "group": "Examples", "note": example.note}
         for name, example in offline.items()

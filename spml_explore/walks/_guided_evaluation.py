@@ -42,8 +42,8 @@ def evaluate_guided_walk(
     that remain. A plain walk knows nothing of a newcomer, so it starts everywhere (PageRank).
 
     Returns a row for each ``task``, ``method`` ("Guided walk", "Plain walk", "Metric") and
-    ``split``, with the mean ``auc`` and ``precision_at_10`` of up to ``max_queries`` nodes. The splits'
-    seeds count up from ``random_state``.
+    ``split``, with the mean ``auc`` and ``precision_at_10`` of up to ``max_queries`` nodes.
+    The splits' seeds count up from ``random_state``.
     """
     check_network(net)
     if isinstance(walk.model, FrozenEstimator):

@@ -1,4 +1,6 @@
 import asyncio
+import subprocess
+import sys
 
 import pytest
 
@@ -41,3 +43,14 @@ def test_chunks_join_into_files_up_to_the_limit(monkeypatch):
         upload(b"abc", b"def", b"g")
     (file,) = upload(b"ab", b"c")
     assert (file.open().name, file.open().read()) == ("a.csv", b"abc")
+
+
+def test_the_first_figures_need_no_heavy_import():
+    script = """
+import sys
+from spml_explore.app import UnscramblePanel
+panel = UnscramblePanel()
+panel._stage.render(panel.settings, next(panel.compute(panel.settings)), False)
+print(*(name for name in ("pandas", "sklearn", "numba", "plotly") if name in sys.modules))
+"""
+    assert subprocess.check_output([sys.executable, "-c", script], text=True).split() == ["plotly"]
