@@ -65,7 +65,7 @@ def add_learn_arguments(parser: argparse.ArgumentParser) -> None:
 
     add = parser.add_argument_group("learning").add_argument
     add("--splits", type=_whole_number(1), default=5, metavar="N", help="held-out tests (5)")
-    add("--seed", type=_whole_number(0), default=0, metavar="N", help="the learner's seed (0)")
+    add("--seed", type=_whole_number(0), default=0, metavar="N", help="of the fit and splits (0)")
 
     questions = parser.add_argument_group("further questions")
     whom = questions.add_mutually_exclusive_group().add_argument
@@ -118,6 +118,7 @@ def run_learn(arguments: argparse.Namespace) -> int:
                 model,
                 net,
                 n_splits=arguments.splits,
+                random_state=arguments.seed,
                 n_jobs=min(cpu_count(), _MAX_THREADS),
                 progress=lambda *_: advance("Testing"),
             )
@@ -237,6 +238,11 @@ def _as_json(
     return content
 
 
+def _plain_table(table: "pd.DataFrame") -> str:
+    ids_are_names = "node" in table and list(table.index) == list(table["node"])
+    return str(table.to_string(float_format="{:.3f}".format, index=not ids_are_names))
+
+
 def _as_text(
     model: "LinkModel",
     result: "LinkEvaluation",
@@ -251,10 +257,7 @@ def _as_text(
         *(f"  {note}" for note in notes_apart_from_roles(net.report)),
         *(f"  {column}: {role} ({reason})" for column, role, reason in _roles(model).itertuples()),
     ]
-    tables = [
-        f"{name.capitalize()}\n{table.to_string(float_format='{:.3f}'.format)}"
-        for name, table in answers.items()
-    ]
+    tables = [f"{name.capitalize()}\n{_plain_table(table)}" for name, table in answers.items()]
     wrote = [f"Wrote {', '.join(map(str, written))}."] if written else []
     text = "\n\n".join(["\n".join(reading), str(result), *tables, *wrote])
     # A name must not be able to move the cursor or retitle the terminal.

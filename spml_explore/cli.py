@@ -2,7 +2,9 @@
 
 import argparse
 import sys
+import warnings
 from collections.abc import Sequence
+from functools import cache
 from pathlib import Path
 
 from spml_explore import __version__
@@ -70,12 +72,19 @@ def _parser() -> argparse.ArgumentParser:
     return parser
 
 
+def _say(message: str) -> None:
+    print("spml-explore:", *message.split(), file=sys.stderr)
+
+
 def main(argv: Sequence[str] | None = None) -> int:
     arguments = _parser().parse_args(argv)
     try:
-        return int(arguments.run(arguments))
+        with warnings.catch_warnings():
+            say_once = cache(_say)
+            warnings.showwarning = lambda message, *_, **__: say_once(f"warning: {message}")
+            return int(arguments.run(arguments))
     except InputError as error:
-        print("spml-explore:", *str(error).split(), file=sys.stderr)
+        _say(str(error))
         return 2
     except KeyboardInterrupt:
         return 130

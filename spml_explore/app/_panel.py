@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import Any, ClassVar, Generic, TypeVar
 
-from spml_explore.data import InputError
+from spml_explore.data._errors import InputError, NeedsOption
 
 from ._layout import Preset, View
 from ._scripts import tidied
@@ -13,6 +13,7 @@ from ._settings import Settings, one_of
 from ._share import write_query
 from ._sources import PASSED_IN, YOUR_FILE, SourceControl
 from ._stage import PanelStage
+from ._worker import Waiting
 
 S = TypeVar("S", bound=Settings)
 R = TypeVar("R")
@@ -140,7 +141,11 @@ class Panel(ABC, Generic[S, R]):
         name = getattr(settings, field)
         if name == YOUR_FILE:
             self.progress("Reading your file")
-            return read()
+            try:
+                return read()
+            except NeedsOption as error:
+                # Going back would drop the file, and it must stay for the option to apply to.
+                raise Waiting(f"{error} The reading options are under More settings.") from error
         if name == PASSED_IN:
             if self.data is None:
                 raise InputError("No data was passed in. Pick some from the list.")

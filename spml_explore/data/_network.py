@@ -80,6 +80,8 @@ class Network:
                 raise InputError("features must be a matrix, with a row for each node.")
             _check_length("rows of features", self.features.shape[0], n)
         self.features_are_counts = features_are_counts
+        if feature_names is None and isinstance(features, pd.DataFrame):
+            feature_names = map(str, features.columns)
         self.feature_names = None if feature_names is None else list(feature_names)
 
         self.directed = bool(directed) or (self.adjacency != self.adjacency.T).nnz > 0

@@ -5,7 +5,7 @@ import re
 import numpy as np
 import pandas as pd
 
-from ._errors import InputError
+from ._errors import InputError, NeedsOption
 from ._events import Events
 from ._read_network import _note_lookalikes
 from ._report import count_of, some_of
@@ -104,7 +104,7 @@ def _choose_columns(table: Table, chosen: dict[str, Column | bool]) -> dict[str,
             repeating = [name for name in free() if not _numbers_the_rows(table.frame[name])]
             columns[role] = (repeating or free())[0]
     if missing := [role for role in wanted if role not in columns and role != "weight"]:
-        raise InputError(
+        raise NeedsOption(
             f"Found no column for the {' or '.join(missing)} in {table.name}. Its columns are: "
             f"{some_of(table.frame.columns, 20)}. Say which is the source, target and time."
         )

@@ -5,7 +5,7 @@ import pandas as pd
 from scipy import sparse
 
 from ._edge_lists import edge_table
-from ._errors import InputError
+from ._errors import InputError, NeedsOption
 from ._layout import simplified
 from ._link_ends import KNOWN_NAMES, end_columns
 from ._links import LinkOptions
@@ -85,6 +85,7 @@ def read_posts(
         blanks = set(_NOBODY) - set(frame["user"].unique()) if role == "repost_of" else _NOBODY
         frame[role] = frame[role].mask(frame[role].isin(blanks))
     if "item" in frame:
+        frame = _a_row_a_tag(frame, report)
         # Tags ignore case, but links do not.
         is_tag = frame["item"].fillna("").astype(str).str.startswith("#")
         frame.loc[is_tag, "item"] = _respelled(frame["item"][is_tag], {}, report)
@@ -92,6 +93,20 @@ def read_posts(
     if follows is not None and not isinstance(follows, Network):
         follows = _read_follows(follows, set(frame["user"].unique()), report)
     return SocialLog(_with_every_user(follows, frame, report), frame, report)
+
+
+def _a_row_a_tag(frame: pd.DataFrame, report: Report) -> pd.DataFrame:
+    """A cell such as "#tide #moon" is a post of each tag. Its text counts once."""
+    cells = frame["item"].fillna("").astype(str)
+    several = cells.str.fullmatch(r"#[^\s,;#]+(?:[\s,;]+#[^\s,;#]+)+")
+    if not several.any():
+        return frame
+    report.add(f"Gave each tag its own row where a post has several ({several.sum():,} of them).")
+    tags = frame["item"].astype(object).mask(several, cells.str.split(r"[\s,;]+", regex=True))
+    frame = frame.assign(item=tags).explode("item")
+    if "text" in frame:
+        frame["text"] = frame["text"].mask(frame.index.duplicated())
+    return frame.reset_index(drop=True)
 
 
 def _choose_columns(table: Table, chosen: dict[str, str | None]) -> dict[str, str]:
@@ -102,7 +117,7 @@ def _choose_columns(table: Table, chosen: dict[str, str | None]) -> dict[str, st
         if role in given or (found is not None and found not in given.values()):
             columns[role] = given.get(role) or str(found)
     if "user" not in columns or not {"item", "text"} & set(columns):
-        raise InputError(
+        raise NeedsOption(
             f"{table.name} needs a column named user, and one named item or text. Its columns "
             f"are: {some_of(table.frame.columns, 20)}. Rename them, or pass user=, item= or text=."
         )

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from ._cells import Cells, cells_of_text, cells_of_workbook
-from ._errors import InputError
+from ._errors import InputError, NeedsOption
 from ._files import File, as_text, read_bytes
 from ._layout import Grid, check_row_lengths, find_grid, rows_named, simplified
 from ._report import Report, some_of
@@ -53,7 +53,7 @@ class Table:
         if isinstance(choice, int) and 0 <= choice < len(columns):
             return str(columns[choice])
         if (found := self.find(str(choice))) is None:
-            raise InputError(
+            raise NeedsOption(
                 f"{self.name} has no column {choice!r} for {option}. "
                 f"Its columns are: {some_of(columns, 20)}."
             )

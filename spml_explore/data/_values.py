@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ._errors import InputError
+from ._errors import NeedsOption
 
 _BLANKS = {"", "na", "n/a", "n.a.", "#n/a", "<na>", "nan", "nat", "null", "-", "--", "–", "—", "?"}
 _BLANKS |= {"#value!", "#ref!", "#div/0!", "#name?", "#num!", "#null!", "(blank)", "\\n", "."}
@@ -37,7 +37,7 @@ _MONTH_NAME = re.compile(
 _HAS_YEAR = re.compile(r"\d{4}|\d[-/ ][a-z]+[-/ ]\d\d", re.IGNORECASE)
 
 
-class AmbiguousValues(InputError):
+class AmbiguousValues(NeedsOption):
     """Values that can be read in two ways. ``value`` is one of them."""
 
     def __init__(self, message: str, value: str = "") -> None:

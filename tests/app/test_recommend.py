@@ -55,6 +55,6 @@ def test_a_file_without_times_is_split_in_the_order_of_its_rows():
 def test_dates_that_could_be_either_way_are_read_once_the_order_is_set(tmp_path):
     (tmp_path / "views.csv").write_text("user,item,time\nann,a,01/02/2024\nbo,b,03/04/2024\n")
     driver = Driver(RecommendPanel(views="file")).upload("file", "views.csv")
-    assert "01/02/2024" in driver.error
-    driver.set(dayfirst="True").upload("file", "views.csv")
+    assert "01/02/2024" in driver.sentence
+    driver.set(dayfirst="True")
     assert driver.panel.result.events.table["time"].dt.month.tolist() == [2, 4]

@@ -143,3 +143,14 @@ def test_date_and_time_may_stand_apart_and_a_repost_may_name_the_post():
     posts = read_posts(upload("id,user,item,date,time,repost_of\n" + rows)).posts
     assert posts["time"].tolist() == [pd.Timestamp("2024-01-13 9:30"), pd.Timestamp(2024, 1, 14, 8)]
     assert posts["repost_of"].iloc[1] == "ann"
+
+
+def test_a_cell_with_several_tags_is_a_post_of_each():
+    table = {"user": ["a", "b"], "hashtag": ["#tide, #moon", "#tide"], "text": ["high", "low"]}
+    posts = read_posts(pd.DataFrame(table)).posts
+    assert posts[["user", "item"]].to_numpy().tolist() == [
+        ["a", "#tide"],
+        ["a", "#moon"],
+        ["b", "#tide"],
+    ]
+    assert posts["text"].dropna().tolist() == ["high", "low"]

@@ -8,7 +8,6 @@ import pandas as pd
 
 from spml_explore import data, walks
 from spml_explore.data import Events, InputError
-from spml_explore.data._values import AmbiguousValues
 
 from .._content import Options
 from .._files import sample
@@ -143,16 +142,8 @@ class OverTimePanel(Panel[OverTimeSettings, Moment]):
         if not settings.file:
             raise Waiting("Choose a file of events.", **_WHAT_TO_BRING)
         file, options = settings.file[0], settings.reading_options()
-        try:
-            return self.remember(
-                "file", (file, options), lambda: data.read_events(file.open(), **options)
-            )
-        except InputError as error:
-            # Where a setting can mend it, the file must stay for that setting to apply to.
-            if isinstance(error, AmbiguousValues) or "Its columns are" in str(error):
-                hint = "The columns and the order of dates are under More settings."
-                raise Waiting(f"{error} {hint}", **_WHAT_TO_BRING) from error
-            raise
+        read = partial(data.read_events, file.open(), **options)
+        return self.remember("file", (file, options), read)
 
     def _queries(self, events: Events) -> dict[str, tuple[str, str]]:
         """Each node's name and side, by what the search box calls it."""
