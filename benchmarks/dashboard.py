@@ -27,18 +27,25 @@ COUNT_FRAMES = """async ([cards, seconds]) => {
   await new Promise((done) => setTimeout(done, 1000 * seconds));
   return Math.min(...counts) / seconds;
 }"""
-# From the click until the page shows Play and the last figure has been redrawn.
-TIME_PAUSE = """async () => {
+# From the click until the page shows Play and the live figures have stopped, and until the
+# figures that lag have caught up too.
+TIME_PAUSE = """async (cards) => {
   const [page, start] = [document.querySelector(".spml-page"), performance.now()];
   const play = page.querySelector("[aria-label=Play]");
-  let last = start;
-  const note = () => (last = performance.now());
-  page.querySelectorAll(".js-plotly-plot").forEach((figure) => figure.on("plotly_react", note));
+  let [stopped, caughtUp] = [start, start];
+  const note = (isLive) => {
+    caughtUp = performance.now();
+    if (isLive) stopped = caughtUp;
+  };
+  for (const figure of page.querySelectorAll(".js-plotly-plot")) {
+    const isLive = cards.includes(figure.closest("[data-card]").dataset.card);
+    figure.on("plotly_react", () => note(isLive));
+  }
   page.querySelector("[aria-label=Pause]").click();
   while (play.hidden) await new Promise(requestAnimationFrame);
-  note();
+  note(true);
   while (page.dataset.state !== "idle") await new Promise(requestAnimationFrame);
-  return (last - start) / 1000;
+  return [stopped, caughtUp].map((time) => (time - start) / 1000);
 }"""
 
 
@@ -66,17 +73,15 @@ def slider_server(folder):
 
 def first_figure_rows(browser):
     slider, figure = [], []
-    for _ in range(3):
+    for _ in range(N_RUNS):
         with tempfile.TemporaryDirectory() as folder:
             with slider_server(folder) as server:
                 slider.append(seconds_until(browser, server.address, ".noUi-handle"))
             with serving(environment={"NUMBA_CACHE_DIR": folder}) as server:
-                figure.append(
-                    seconds_until(browser, server.address, "[data-card=recovered] .point")
-                )
+                figure.append(seconds_until(browser, server.address, ".spml-figure .point"))
     slider, figure = statistics.median(slider), statistics.median(figure)
     yield "A page with one slider", f"{slider:.1f} s"
-    yield "First figures, cold Numba cache", f"{figure:.1f} s ({figure - slider:+.1f} s)"
+    yield "First figure, cold Numba cache", f"{figure:.1f} s ({figure - slider:+.1f} s)"
 
 
 def live_rows(app, title, cards):
@@ -87,9 +92,12 @@ def live_rows(app, title, cards):
         app.page.wait_for_function(IS_LEARNING)
         rates.append(app.page.evaluate(COUNT_FRAMES, [cards, FRAME_SECONDS]))
         assert app.page.get_by_label("Pause").is_visible(), "the run ended too soon to be measured"
-        pauses.append(app.page.evaluate(TIME_PAUSE))
+        pauses.append(app.page.evaluate(TIME_PAUSE, cards))
     yield f"{title}, frames a second", f"{statistics.median(rates):.1f} (least {min(rates):.1f})"
-    yield f"{title}, Pause", f"{statistics.median(pauses):.2f} s (most {max(pauses):.2f})"
+    for name, times in zip(
+        ("Pause", "until all cards catch up"), zip(*pauses, strict=True), strict=True
+    ):
+        yield f"{title}, {name}", f"{statistics.median(times):.2f} s (most {max(times):.2f})"
 
 
 def rows(browser):

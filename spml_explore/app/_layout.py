@@ -13,7 +13,7 @@ class Card:
     note: str = ""
     _: KW_ONLY
     picks: str = ""  # the setting that a click on a point (its customdata) or a row changes
-    lags: bool = False  # redrawn only about twice a second during Play
+    lags: bool = False  # redrawn only about once a second during a fast Play
 
 
 @dataclass(frozen=True)

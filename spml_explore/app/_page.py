@@ -53,6 +53,8 @@ class Page(anywidget.AnyWidget):
         self.parts: dict[str, Any] = {}
         self._on_event = on_event
         self._unsent: set[str] = set()
+        self._in_doubt: set[str] = set()  # sent, but not acknowledged
+        self._has_resent = False
         self._is_watched = False
         self._is_flush_due = False
         self._awaited: asyncio.TimerHandle | None = None
@@ -94,6 +96,7 @@ class Page(anywidget.AnyWidget):
             case "plotly":
                 self.send({"type": "plotly"}, [_packed_plotly()])
             case "drawn":
+                self._in_doubt, self._has_resent = set(), False
                 self._stop_waiting()
             case "chunk":
                 self._add_chunk(str(event["filename"]), buffers[0])
@@ -121,6 +124,13 @@ class Page(anywidget.AnyWidget):
         self._is_flush_due = False
         if self._unsent and self._awaited is None:
             self.send({"type": "parts", "parts": {name: self.parts[name] for name in self._unsent}})
-            self._unsent = set()
+            self._in_doubt, self._unsent = self._unsent, set()
             loop = asyncio.get_running_loop()
-            self._awaited = loop.call_later(ACKNOWLEDGEMENT_TIMEOUT, self._stop_waiting)
+            self._awaited = loop.call_later(ACKNOWLEDGEMENT_TIMEOUT, self._time_out)
+
+    def _time_out(self) -> None:
+        """A dropped connection loses parts, so send them again, once: the page may be gone."""
+        if not self._has_resent:
+            self._unsent |= self._in_doubt
+        self._has_resent = True
+        self._stop_waiting()

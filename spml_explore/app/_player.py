@@ -13,7 +13,8 @@ from ._worker import Interrupted, Run, Waiting, in_words, in_worker
 T = TypeVar("T")
 
 THE_END = sys.maxsize
-LAG_SECONDS = 0.5
+LAG_SECONDS = 1.0
+LEISURELY_PACE = 0.3  # from here on there is time to draw every card
 PROGRESS_SECONDS = 0.1
 
 
@@ -215,6 +216,7 @@ class Player:
             self.is_playing
             and is_next_frame
             and self._stage.view_of(scene.settings).transport is not None
+            and self._script.pace(scene.settings) < LEISURELY_PACE
             and time.monotonic() - self._settled_at < LAG_SECONDS
         )
         self._drawn_position = scene.position

@@ -1,5 +1,6 @@
 """Serving the dashboard with Voilà, and the lessons with JupyterLab."""
 
+import logging
 import secrets
 import shutil
 import tempfile
@@ -79,8 +80,10 @@ def serve_dashboard(port: int, *, open_browser: bool) -> None:
         token=secrets.token_hex(24),
         open_browser=open_browser,
         log_level="ERROR",
-        tornado_settings={"allow_remote_access": False, "ws_ping_timeout": 30_000},
+        tornado_settings={"allow_remote_access": False},
     )
+    # Tornado warns about Jupyter's own ping settings, on which nobody can act.
+    logging.getLogger("tornado.general").setLevel(logging.ERROR)
     # Voilà serves the images beside its notebook, so the notebook gets an empty folder.
     with tempfile.TemporaryDirectory(prefix="spml-explore-") as folder:
         notebook = shutil.copy(bundled("app.ipynb"), folder)

@@ -54,3 +54,18 @@ panel._stage.render(panel.settings, next(panel.compute(panel.settings)), False)
 print(*(name for name in ("pandas", "sklearn", "numba", "plotly") if name in sys.modules))
 """
     assert subprocess.check_output([sys.executable, "-c", script], text=True).split() == ["plotly"]
+
+
+def test_parts_that_were_never_acknowledged_are_sent_once_more(monkeypatch):
+    monkeypatch.setattr(_page, "ACKNOWLEDGEMENT_TIMEOUT", 0.001)
+    sent = []
+    page = Page(lambda event: None)
+    page.send = lambda message: sent.append(message["parts"])
+
+    async def talk():
+        page._receive(None, {"type": "hello", "count": 1}, [])
+        for _ in range(10):
+            await asyncio.sleep(0.005)
+
+    asyncio.run(talk())
+    assert sent == [{"heard": 1}] * 2

@@ -59,6 +59,8 @@ def fresh_sentence(link):
 def test_random_use_leaves_no_traceback_stale_result_or_frozen_page(app):
     rng = random.Random(0)
     labels = [label for label, _ in TABS.values()]
+    sockets = []
+    app.page.on("websocket", lambda socket: sockets.append(socket))
     app.open(wait=False)
     for label in rng.sample(labels * 2, 2 * len(labels)):
         app.tab(label, wait=False)
@@ -73,3 +75,4 @@ def test_random_use_leaves_no_traceback_stale_result_or_frozen_page(app):
         shown = run_to_the_end(app)
         assert "Something went wrong" not in app.error, label
         assert shown == fresh_sentence(app.page.url), name
+    assert len(sockets) == 1, "the connection was dropped"

@@ -50,10 +50,11 @@ export function createBoard(view, controls, send, loadPlotly) {
 
   cards.forEach((card) => card.element.classList.toggle("spml-wide", shareOfWidth(view, card.name) > 0.4));
 
-  const show = (parts) =>
-    Promise.all(cards.map((card) => {
+  async function show(parts) {
+    for (const card of cards) {
       const content = parts[`card:${card.name}`];
-      return content?.view === view.name && card.show(content, parts.state.run);
-    }));
+      if (content?.view === view.name) await card.show(content, parts.state.run);
+    }
+  }
   return { view, element, show, dispose: () => cards.forEach((card) => card.dispose()) };
 }

@@ -42,7 +42,10 @@ export function createFigure(loadPlotly, pick) {
     matchTheme(layout.template);
     const isNew = !element.on;
     await Plotly.react(element, data, { ...layout, width, height, uirevision: latest.revision }, CONFIG);
-    if (isNew) element.on("plotly_click", ({ points }) => pick([points[0].customdata].flat()[0]));
+    if (!isNew) return;
+    element.on("plotly_click", ({ points }) => pick([points[0].customdata].flat()[0]));
+    // A first drawing is slow, so let the browser show it before the next begins.
+    await new Promise((resume) => setTimeout(resume));
   }
 
   const redraw = () => (drawing = drawing.then(paint).catch(console.error));
