@@ -1,4 +1,4 @@
-"""Fingerprints and Gram matrices against RDKit's, and how long the Molecules tab takes to redraw.
+"""Fingerprints and Gram matrices against RDKit's.
 
 RDKit's Gram matrix is timed on every 20th row and scaled up, or whole with ``--full``.
 """
@@ -9,10 +9,8 @@ import time
 from rdkit import DataStructs
 from rdkit.Chem import rdFingerprintGenerator
 
-from spml_explore.app import MoleculesPanel
 from spml_explore.data import load_dataset
 from spml_explore.molecules import PathFingerprint, PathKernel
-from tests.app.driver import Driver
 
 from ._measure import print_table, seconds
 
@@ -55,22 +53,10 @@ def against_rdkit(step):
     yield row("Both, from molecules", whole, their_counting + their_gram)
 
 
-def redraws():
-    """From a changed setting to every figure ready to send. The first change starts cold."""
-    Driver(MoleculesPanel(set="mutag", folds="loo"))  # loads the compiled code
-    for classifier in ("perceptron", "svm"):
-        driver = Driver(MoleculesPanel(set="ptc-mm", folds="loo", classifier=classifier))
-        for change in ({"set": "mutag"}, {"depth": 10}, {"bits": 512}):
-            taken = seconds(lambda: driver.set(**change), repeats=1)  # noqa: B023
-            yield [classifier, ", ".join(f"{k} = {v}" for k, v in change.items()), f"{taken:.2f}"]
-
-
 def main():
     step = 1 if "--full" in sys.argv else ROW_STEP
     print(f"nci-1 at depth {DEPTH}. RDKit's matrix is timed on 1 row in {step}.")
     print_table(["Job", "Ours, s", "RDKit, s", "Ratio"], against_rdkit(step))
-    print("\nThe Molecules tab, leave-one-out on MUTAG.")
-    print_table(["Classifier", "Change", "Redraw, s"], redraws())
 
 
 if __name__ == "__main__":

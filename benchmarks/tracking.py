@@ -1,15 +1,11 @@
-"""ProximityTracker's updates against recomputing, and a whole history for a new query."""
+"""ProximityTracker's updates against recomputing."""
 
-import asyncio
-import statistics
 import time
 
 import numpy as np
 from scipy import sparse
 from threadpoolctl import threadpool_limits
 
-from spml_explore.app import OverTimePanel
-from spml_explore.data import load_dataset
 from spml_explore.walks import ProximityTracker
 
 from ._measure import print_table, seconds
@@ -44,26 +40,6 @@ def updates():
         yield [label, f"{1000 * mean:.1f}", f"{afresh / mean:.0f}×", f"{error:.0e}"]
 
 
-async def redraws():
-    """From a changed setting to every figure and table being ready to send."""
-    dblp, rows = load_dataset("dblp"), []
-    for side in ("target", "source"):
-        panel = OverTimePanel(dblp, side=side, aggregation="global")
-        await panel.finished()
-        times = []
-        for query in [*dblp.targets, "Jiawei Han 0001", "Christos Faloutsos"]:
-            start = time.perf_counter()
-            panel.update(query=query)
-            await panel.finished()
-            times.append(time.perf_counter() - start)
-        ranked = (
-            f"{len(dblp.targets)} venues" if side == "target" else f"{len(dblp.sources):,} authors"
-        )
-        rows.append([ranked, f"{statistics.median(times):.2f}", f"{max(times):.2f}"])
-    return rows
-
-
 if __name__ == "__main__":
     with threadpool_limits(1):
         print_table(["new edges, then a query", "ms", "speed-up", "L1 error"], updates())
-        print_table(["dblp, a new query ranks", "median s", "slowest s"], asyncio.run(redraws()))
