@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 
 MAX_TABLE_ROWS = 200
 MAX_MATCHES = 30
+_WIDEST_COLUMN = 40  # letters
 
 
 def escape(value: object) -> str:
@@ -67,11 +68,7 @@ class Table:
 
     def payload(self) -> dict[str, Any]:
         frame = self.frame.head(MAX_TABLE_ROWS)
-        head = "".join(
-            f"<th{' class=number' * (dtype.kind in 'iuf')} title='{escape(column)}'>"
-            f"{escape(column)}</th>"
-            for column, dtype in frame.dtypes.items()
-        )
+        head = "".join(_heading(frame[column]) for column in frame.columns)
         columns = [self._cells(frame[column]) for column in frame.columns]
         picks = None if self.picks is None else list(self.picks)
         marked = [False] * len(frame) if self.marked is None else list(self.marked)
@@ -97,6 +94,14 @@ class Table:
                 bar = f' style="--bar:{abs(float(value)) / longest:.0%}"' if longest else ""
                 cells.append(f"<td class=number{bar}>{escape(shown)}</td>")
         return cells
+
+
+def _heading(column: "pd.Series") -> str:
+    look = "class=number"
+    if column.dtype.kind not in "iuf":
+        longest = max(len(str(value)) for value in [column.name, *column])
+        look = f'style="--letters:{min(longest, _WIDEST_COLUMN) + 2}"'
+    return f"<th {look} title='{escape(column.name)}'>{escape(column.name)}</th>"
 
 
 @dataclass(frozen=True)

@@ -19,8 +19,12 @@ GREY = "#8a919c"
 FAINT = "rgba(138, 145, 156, 0.35)"
 CATEGORIES = [BLUE, ORANGE, GREEN, PINK, SKY, RED, VIOLET, OLIVE]
 
-# Translucent at zero, so that "nothing" takes the colour of the page.
-DIVERGING = [[0, RED], [0.5, "rgba(160, 165, 175, 0.12)"], [1, BLUE]]
+# RED to BLUE, translucent so that "nothing" takes the page's colour and labels stay legible.
+DIVERGING = [
+    [0, "rgba(213, 94, 0, 0.72)"],
+    [0.5, "rgba(160, 165, 175, 0.12)"],
+    [1, "rgba(43, 123, 209, 0.72)"],
+]
 SEQUENTIAL = [[0, "rgba(160, 165, 175, 0.25)"], [0.4, SKY], [1, "#1558b0"]]
 
 FONT = 'Inter, system-ui, -apple-system, "Segoe UI", Roboto, sans-serif'

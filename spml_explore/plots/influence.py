@@ -26,7 +26,7 @@ _MARKS = {
     "PageRank": ("circle-open", "○", GREY),
     "Topic-sensitive PageRank": ("diamond", "◆", GREY),
 }
-_KEY_LENGTH = 46  # letters in a line of a key
+_KEY_LENGTH = 34  # letters in a line of a key, which must fit the narrowest card
 
 
 def plot_influence(

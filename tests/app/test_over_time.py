@@ -6,7 +6,7 @@ MARKUP = "<img src=x onerror=alert(1)>"
 
 def test_it_opens_on_the_planted_change():
     driver = Driver(OverTimePanel())
-    assert "Databases A led at the start, and lost the lead in 2013" in driver.sentence
+    assert "Databases A led at the start, but has trailed since 2013" in driver.sentence
     assert "▼ Databases A" in driver.markup("movers")
     assert "In 2012, closest to Author 1 is Databases" in driver.send("seek", position=7).sentence
     assert {name["x"] for name in driver.figure("bumps")["layout"]["annotations"]} == {7}

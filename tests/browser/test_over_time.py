@@ -1,6 +1,6 @@
 def test_playing_following_and_your_own_file(app, tmp_path):
     app.open("over-time")
-    assert "lost the lead in 2013" in app.sentence
+    assert "has trailed since 2013" in app.sentence
     app.card("movers").get_by_text("Databases A").click()
     assert "Databases A as seen from Author 1" in app.settle().card("trail").inner_text()
     app.press("Reset").press("Play", wait=False)

@@ -66,7 +66,7 @@ def _sentence(history: History, step: int) -> Sentence:
         )
     first, lost_in = history.first_leader(step)
     if lost_in is not None:
-        return sentence + Sentence("{} led at the start, and lost the lead in {}.", first, lost_in)
+        return sentence + Sentence("{} led at the start, but has trailed since {}.", first, lost_in)
     return sentence + "It also led at the start." * bool(step > history.filled_steps[0])
 
 

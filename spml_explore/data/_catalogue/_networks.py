@@ -103,7 +103,7 @@ def _campus(title: str, stem: str, sha256: str) -> Dataset:
         title=f"{title} friendships",
         kind="network",
         citation="Traud, Mucha and Porter, Social Structure of Facebook Networks, 2011",
-        terms="No terms stated.",
+        terms="Not stated",
         files=(RemoteFile(f"facebook100/{stem}.mat", sha256, f"{_FACEBOOK100}/{stem}.mat"),),
         read=_read_campus,
     )
@@ -155,7 +155,7 @@ DATASETS: list[Dataset] = [
         title="Cora citations",
         kind="network",
         citation="Sen and others, Collective Classification in Network Data, 2008",
-        terms="No terms stated.",
+        terms="Not stated",
         files=(
             RemoteFile(
                 "cora/cora.zip",
