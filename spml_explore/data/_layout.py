@@ -54,12 +54,12 @@ class Grid:
             values = [text for text in set(column) if not is_blank(text)]
             if is_blank(cell) or not values:
                 continue
-            if all(map(_is_quantity, values)):
-                if not _is_quantity(cell):
+            if all(map(is_quantity, values)):
+                if not is_quantity(cell):
                     return True
                 fits = True
             fits = fits or cell in values
-        return False if fits or any(map(_is_quantity, first)) else None
+        return False if fits or any(map(is_quantity, first)) else None
 
     def count_known(self, known: Collection[str]) -> int:
         return _count_known(self.texts[0], known)
@@ -73,7 +73,7 @@ class Grid:
         return first == numbers and len(below) > 0 and not any(map(looks_numeric, below))
 
 
-def _is_quantity(text: str) -> bool:
+def is_quantity(text: str) -> bool:
     return looks_numeric(text) or looks_like_date(text)
 
 
@@ -194,12 +194,12 @@ def _heads_the_rest(
         return False
     values = set(texts[below].ravel()) - {""}
     words_above = [text for text in texts[above].ravel() if not looks_numeric(text)]
-    if not values.isdisjoint([*words_above, *texts[row]]) or any(map(_is_quantity, texts[row])):
+    if not values.isdisjoint([*words_above, *texts[row]]) or any(map(is_quantity, texts[row])):
         return False
     if follows_prose and _new_rows_are_rare(texts[below]):
         return True
     return bool(_count_known(texts[row], known)) or any(
-        name and all(map(_is_quantity, column))
+        name and all(map(is_quantity, column))
         for name, column in zip(texts[row], texts[below].T, strict=True)
     )
 

@@ -12,6 +12,7 @@ from ._cells import SPACES
 from ._errors import InputError
 from ._layout import ROW_NUMBER_NAME, Grid, rows_named, simplified
 from ._links import Links, check_node_count
+from ._note_rows import skip_note_rows
 from ._report import Report, count_of, some_of
 from ._roles import value_counts
 from ._tables import Table, table_from_frame, table_from_grid
@@ -84,6 +85,8 @@ def nodes_of_table(
     if key is None:
         ids = links.ids
     else:
+        if typed is None:
+            skip_note_rows(table, key, links)
         _keep_one_row_a_node(table, key)
         ids = list(table.frame[key])
     columns = [column for column in table.frame.columns if column not in (key, _INDEX)]
