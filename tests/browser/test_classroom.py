@@ -3,6 +3,8 @@
 import sys
 from pathlib import Path
 
+from playwright.sync_api import expect
+
 from tests.browser.session import App, serving, serving_as_on_binder
 from tests.browser.test_shell import eventually, kernels
 
@@ -31,4 +33,10 @@ def test_lab_opens_a_lesson_whose_panel_works_in_its_cell(browser, tmp_path):
         assert app.settle().sentence.endswith("0 of 100 links wrong.")
         assert "After the scramble" in app.press("Reset").sentence
         app.card("recovered").locator(".point").first.wait_for()
+
+        page.get_by_role("menuitem", name="Settings", exact=True).click()
+        for entry in ("Theme", "JupyterLab Dark"):
+            page.get_by_role("menu").get_by_text(entry, exact=True).click()
+        legend = page.locator(".spml-page .legendtext").first
+        expect(legend).to_have_css("fill", "rgb(196, 202, 212)", timeout=30_000)
         page.context.close()

@@ -52,7 +52,8 @@ export function createFigure(loadPlotly, pick) {
   const resizes = new ResizeObserver(() => {
     if (latest && size !== `${element.clientWidth} ${element.clientHeight}`) redraw();
   });
-  const themes = new MutationObserver(redraw);
+  // JupyterLab hides its whole page for a frame while the theme changes.
+  const themes = new MutationObserver(() => requestAnimationFrame(() => setTimeout(redraw)));
   resizes.observe(element);
   themes.observe(document.body, { attributeFilter: ["data-jp-theme-light"] });
 
