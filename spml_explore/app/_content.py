@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 MAX_TABLE_ROWS = 200
 MAX_MATCHES = 30
-_WIDEST_COLUMN = 40  # letters
+_WIDEST_COLUMN = 24  # letters
 
 
 def escape(value: object) -> str:
@@ -68,7 +68,7 @@ class Table:
 
     def payload(self) -> dict[str, Any]:
         frame = self.frame.head(MAX_TABLE_ROWS)
-        head = "".join(_heading(frame[column]) for column in frame.columns)
+        head = _headings(frame)
         columns = [self._cells(frame[column]) for column in frame.columns]
         picks = None if self.picks is None else list(self.picks)
         marked = [False] * len(frame) if self.marked is None else list(self.marked)
@@ -96,12 +96,20 @@ class Table:
         return cells
 
 
-def _heading(column: "pd.Series") -> str:
-    look = "class=number"
-    if column.dtype.kind not in "iuf":
-        longest = max(len(str(value)) for value in [column.name, *column])
-        look = f'style="--letters:{min(longest, _WIDEST_COLUMN) + 2}"'
-    return f"<th {look} title='{escape(column.name)}'>{escape(column.name)}</th>"
+def _headings(frame: "pd.DataFrame") -> str:
+    """Columns of text share, by their lengths, the room that the numbers leave."""
+    letters = {
+        name: min(max(len(str(value)) for value in [name, *column]), _WIDEST_COLUMN) + 2
+        for name, column in frame.items()
+        if column.dtype.kind not in "iuf"
+    }
+    # Each column of numbers asks for 1%, and a total above 100% would starve the last column.
+    percent = max(100 - len(frame.columns), 1) / max(sum(letters.values()), 1)
+    looks = {name: f'style="width:{count * percent:.1f}%"' for name, count in letters.items()}
+    return "".join(
+        f"<th {looks.get(name, 'class=number')} title='{escape(name)}'>{escape(name)}</th>"
+        for name in frame.columns
+    )
 
 
 @dataclass(frozen=True)

@@ -32,3 +32,10 @@ def test_two_files_become_an_answer_that_can_be_questioned(app, tmp_path):
     assert app.sentence.startswith(f"{TAG} and {FORMULA}")
     app.view("A newcomer").card("profile").get_by_label("dorm").select_option("Oak")
     assert "Oak" in app.settle().card("matches").locator("tbody tr").first.inner_text()
+
+
+def test_a_newcomers_matches_keep_their_names_on_a_narrow_page(app):
+    app.page.set_viewport_size({"width": 800, "height": 800})
+    names = app.open("links", view="newcomer").card("matches").locator("td:nth-child(2)")
+    cut_by = names.evaluate_all("cells => cells.map((c) => c.scrollWidth - c.clientWidth)")
+    assert len(cut_by) == 20 and max(cut_by) <= 4  # a few pixels allow for other fonts
