@@ -58,7 +58,9 @@ def tu_records(name: str, files: Mapping[str, bytes]) -> Records:
 
     graph_of = numbers("graph_indicator", 1)[:, 0]
     edges = numbers("A", 2) - 1
-    if edges.size and not (edges.min() >= 0 and edges.max() < len(graph_of)):
+    if not edges.size:
+        raise InputError(f"{name}: the file ending _A.txt lists no edges. Export it again.")
+    if edges.min() < 0 or edges.max() >= len(graph_of):
         raise InputError(f"{name}: an edge names a node outside 1 to {len(graph_of):,}. Check it.")
     if len(crossing := np.flatnonzero(graph_of[edges[:, 0]] != graph_of[edges[:, 1]])):
         raise InputError(f"{name}: edge {crossing[0] + 1:,} joins two graphs. Check the files.")

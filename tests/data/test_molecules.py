@@ -145,6 +145,7 @@ def test_tu_labels_with_no_legend_are_still_told_apart():
     [
         ({"T_graph_labels.txt": "1\n"}, "1 graph label for 2 graphs"),
         ({"T_node_labels.txt": "0\n"}, "has 1 line, but needs 5"),
+        ({"T_A.txt": ""}, "lists no edges"),
         ({"T_A.txt": "1, 9\n"}, "outside 1 to 5"),
         ({"T_A.txt": "1, 4\n"}, "edge 1 joins two graphs"),
         ({"T_A.txt": "a, b\n"}, "whole numbers"),
