@@ -65,7 +65,6 @@ def mutag_rows(app):
             app.set("set", "ptc-mm")  # the tab remembers only one set's results
             times.append(seconds_to_redraw(app, "set", "mutag"))
         yield row(f"MUTAG, {classifier}, choosing the set", times)
-        app.set("set", "ptc-mm").set("set", "mutag")
 
 
 if __name__ == "__main__":

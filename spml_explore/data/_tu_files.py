@@ -75,7 +75,7 @@ def tu_records(name: str, files: Mapping[str, bytes]) -> Records:
     fields = pd.DataFrame(index=sorted(graphs))
     if "graph_labels" in texts:
         labels = texts["graph_labels"].split()
-        if not graphs or min(graphs) < 1 or max(graphs) != len(labels):
+        if min(graphs) < 1 or max(graphs) != len(labels):
             raise InputError(
                 f"{name} has {count_of(len(labels), 'graph label')} for "
                 f"{count_of(len(graphs), 'graph')}, numbered from 1. Give one for each."
