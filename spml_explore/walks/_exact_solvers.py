@@ -220,10 +220,10 @@ def smaller_side(weights: sparse.csr_array) -> np.ndarray:
     crossed = sparse.block_array([[None, weights], [weights, None]], format="csr")
     count, labels = csgraph.connected_components(crossed, directed=False)
     own, other = np.split(labels, 2)
-    if (odd := np.flatnonzero(own == other)).size:
+    if (own == other).any():
         raise InputError(
-            f"BB_LIN needs a bipartite graph, but node {odd[0]} is connected to a cycle of odd "
-            "length. Use the default solver."
+            "BB_LIN needs a bipartite graph, but this one has a cycle of odd length. "
+            "Use the default solver."
         )
     sizes = np.bincount(own, minlength=count)
     return (sizes[own] < sizes[other]) | ((sizes[own] == sizes[other]) & (own < other))
