@@ -54,6 +54,13 @@ def test_a_newcomers_suggestions_follow_the_form_and_download(driver):
     assert len(pd.read_csv(io.BytesIO(driver.download("embedding.csv")))) == 120
 
 
+def test_a_newcomers_matches_show_the_fields_that_matter_wherever_their_columns_are():
+    net = make_campus(120, mean_degree=10)
+    year_last = Network(net.adjacency, ids=net.ids, attributes=net.attributes.iloc[:, ::-1])
+    driver = Driver(LinksPanel(year_last, view="newcomer", **QUICK))
+    assert ">year </th>" in driver.markup("matches")
+
+
 @pytest.mark.parametrize(
     "net",
     [

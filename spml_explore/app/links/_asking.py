@@ -76,8 +76,7 @@ class Pair:
 
 class Values:
     def __init__(self, settings: LinksSettings, model: "LinkModel", by_importance: Any) -> None:
-        ranked = [field for field in by_importance if field in model.fields_]
-        self.fields = list(dict.fromkeys([*ranked, *model.fields_]))
+        self.fields = _fields_in_order(model, by_importance)
         self.field = settings.field if settings.field in self.fields else self.fields[0]
         self.table = model.affinities(self.field)
 
@@ -114,8 +113,9 @@ class Values:
 
 
 class Newcomer(NewcomerForm):
-    def __init__(self, settings: LinksSettings, model: "LinkModel") -> None:
+    def __init__(self, settings: LinksSettings, model: "LinkModel", by_importance: Any) -> None:
         super().__init__(model, settings.newcomer)
+        self.fields = _fields_in_order(model, by_importance)
         self.favour_popular = settings.popular
 
     def suggest(self, k: int = _ROWS) -> pd.DataFrame:
@@ -137,7 +137,7 @@ class Newcomer(NewcomerForm):
             )
         table = _ranked(found)
         attributes = self.model.network_.attributes
-        columns = [field for field in self.model.fields_ if field in attributes] or attributes
+        columns = [field for field in self.fields if field in attributes] or attributes
         for column in list(columns)[:_SHOWN_ATTRIBUTES]:
             values = attributes.loc[found.index, column].astype(object).map(as_text)
             table.insert(len(table.columns) - 3, f"{column} ", values)
@@ -155,6 +155,11 @@ class Newcomer(NewcomerForm):
             f"found = model.suggest({self.values!r}, k={_ROWS}{options})\n"
             f'print(found[["rank", "node", "score"]]{_PRINT.format("index=False, ")})'
         )
+
+
+def _fields_in_order(model: "LinkModel", by_importance: Any) -> list[str]:
+    ranked = [field for field in by_importance if field in model.fields_]
+    return list(dict.fromkeys([*ranked, *model.fields_]))
 
 
 def _ranked(suggestions: pd.DataFrame) -> pd.DataFrame:

@@ -120,7 +120,7 @@ class LinksPanel(Panel[LinksSettings, Frame | Comparison]):
 
         def suggestions() -> Any:
             if settings.view == NEWCOMER.name:
-                newcomer = _asking.Newcomer(settings, model())
+                newcomer = _asking.Newcomer(settings, model(), result.result.importance.index)
                 return newcomer.suggest(_DOWNLOADED_SUGGESTIONS)
             node = self._node(settings, result)
             table = model().suggest(node, _DOWNLOADED_SUGGESTIONS)
@@ -205,7 +205,7 @@ class LinksPanel(Panel[LinksSettings, Frame | Comparison]):
             return _asking.Pair(settings, model, self._node(settings, frame))
         if settings.view == VALUES.name:
             return _asking.Values(settings, model, frame.result.importance.index)
-        return _asking.Newcomer(settings, model)
+        return _asking.Newcomer(settings, model, frame.result.importance.index)
 
     def _node(self, settings: LinksSettings, frame: Frame) -> str:
         if settings.node in frame.recipe.net.names:
